@@ -1,0 +1,88 @@
+"""What goes into the extractor and what comes out."""
+
+from dataclasses import asdict, dataclass
+from datetime import date, datetime, timedelta, timezone
+from typing import Any, Literal
+
+BEIJING = timezone(timedelta(hours=8))
+
+Field = Literal["title", "body"]
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Code points `start` to `end` of a document's title or body, as received."""
+
+    field: Field
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    """An announcement's text, and what its feed says about it. A `published` without a zone is Beijing time."""
+
+    id: str = ""
+    title: str = ""
+    body: str = ""
+    published: date | datetime | None = None
+    security_code: str | None = None
+    short_name: str | None = None
+
+    @property
+    def day(self) -> date | None:
+        """The day of publication in Beijing."""
+        if isinstance(self.published, datetime):
+            return (self.published.astimezone(BEIJING) if self.published.tzinfo else self.published).date()
+        return self.published
+
+    def quote(self, span: Span) -> str:
+        return (self.title if span.field == "title" else self.body)[span.start : span.end]
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """What fills a role: its fullest mention, its typed value (None rather than a guess) and all its mentions.
+
+    An argument taken from the feed rather than from the text has no mentions.
+    """
+
+    text: str
+    value: str | None
+    mentions: tuple[Span, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "value": self.value, "mentions": [asdict(span) for span in self.mentions]}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    type: str
+    master: bool
+    confidence: float
+    evidence: Span
+    arguments: dict[str, Argument]
+
+    def value(self, role: str) -> str | None:
+        argument = self.arguments.get(role)
+        return argument.value if argument else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "type": self.type,
+            "master": self.master,
+            "confidence": self.confidence,
+            "evidence": asdict(self.evidence),
+            "arguments": {role: argument.to_json() for role, argument in self.arguments.items()},
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    """The events of one document, master events first."""
+
+    id: str
+    events: tuple[Event, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.id, "events": [event.to_json() for event in self.events]}
