@@ -1,0 +1,44 @@
+"""The `dlemc` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from model import DataError, ModelError
+from monitor.errors import MonitorError
+from monitor.terminal import tell
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("dlemc-monitor"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    config: Annotated[
+        Path | None, typer.Option(envvar="DLEMC_CONFIG", help="A TOML file of settings. DLEMC_* variables win over it.")
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Turn Chinese stock-exchange announcements in Kafka into events in PostgreSQL and alerts."""
+    if config:
+        os.environ["DLEMC_CONFIG"] = str(config)
+
+
+def main() -> None:
+    try:
+        app(prog_name="dlemc")
+    except (MonitorError, ModelError, DataError) as error:
+        tell(f"error: {' '.join(str(error).split())}")
+        sys.exit(1)

@@ -1,0 +1,160 @@
+"""Settings, from `DLEMC_*` variables first and then from the TOML file that `DLEMC_CONFIG` names."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
+
+from model import Schema
+from monitor.errors import MonitorError
+
+TopicName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=200)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+SECRETS = ("database_url", "kafka_password", "kafka_key_password")
+
+
+class Settings(BaseSettings):
+    """docs/settings.md explains each field."""
+
+    model_config = SettingsConfigDict(env_prefix="DLEMC_", env_ignore_empty=True, extra="forbid", frozen=True)
+
+    kafka_servers: Annotated[tuple[str, ...], NoDecode, Field(min_length=1)] = ("localhost:9092",)
+    kafka_security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+    kafka_ca_file: FilePath | None = None
+    kafka_cert_file: FilePath | None = None
+    kafka_key_file: FilePath | None = None
+    kafka_key_password: SecretStr | None = None
+    kafka_session_timeout: Seconds = 30
+    kafka_max_poll_interval: Seconds = 300
+
+    input_topic: TopicName = "announcements"
+    group_id: str = Field("dlemc-monitor", min_length=1)
+    start_from: Literal["earliest", "latest"] = "earliest"
+
+    database_url: SecretStr | None = None
+    database_timeout: Seconds = 30
+
+    alert_prefix: TopicName = "alerts."
+    watch: Annotated[tuple[str, ...], NoDecode] = ("halts", "delistings")
+    alert_retention_days: float = Field(30, ge=0, le=36_500)
+
+    model: Path | None = None
+    device: str = "auto"
+    model_timeout: Seconds = 300
+
+    http_host: str = "127.0.0.1"
+    http_port: int = Field(9464, ge=0, le=65_535)
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    startup_timeout: Seconds = 60
+    shutdown_timeout: Seconds = 20
+
+    @classmethod
+    def load(cls, config: Path | None = None) -> Self:
+        """The settings in force, or a `MonitorError` that names the wrong ones without quoting their values."""
+        path = config or os.environ.get("DLEMC_CONFIG")
+        values = _read_config(Path(path)) if path else {}
+        for name in SECRETS:
+            configured = values.pop(f"{name}_file", None)
+            if file := os.environ.get(f"DLEMC_{name.upper()}_FILE") or configured:
+                values[name] = _read_text(Path(str(file)), f"DLEMC_{name.upper()}_FILE").rstrip("\r\n")
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise MonitorError("; ".join(_explain(problem) for problem in error.errors())) from None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    def alert_topic(self, event_type: str) -> str:
+        separator = "" if self.alert_prefix.endswith((".", "-", "_")) else "."
+        return f"{self.alert_prefix}{separator}{event_type}"
+
+    def load_schema(self) -> Schema:
+        """The event types and roles of the configured model, without loading its network."""
+        try:
+            return Schema.load(self.model)
+        except (OSError, ValueError) as error:
+            raise MonitorError(f"DLEMC_MODEL: {self.model} is not a model folder: {error}") from None
+
+    def watched_types(self, schema: Schema) -> frozenset[str]:
+        try:
+            return frozenset(event_type for name in self.watch for event_type in schema.resolve(name))
+        except ValueError as error:
+            raise MonitorError(f"DLEMC_WATCH: {error}") from None
+
+    @field_validator("kafka_servers", "watch", mode="before")
+    @classmethod
+    def _split_list(cls, value: object) -> object:
+        if isinstance(value, str):
+            return value.replace("，", " ").replace("、", " ").replace(",", " ").split()
+        return value
+
+    @field_validator("kafka_servers")
+    @classmethod
+    def _check_servers(cls, servers: tuple[str, ...]) -> tuple[str, ...]:
+        for server in servers:
+            host, colon, port = server.rpartition(":")
+            if "/" in server or (colon and not (host and port.isdecimal() and int(port) < 65_536)):
+                raise ValueError("expected host:port, separated by commas")
+        return servers
+
+    @field_validator("kafka_security_protocol", "kafka_sasl_mechanism", "log_level", mode="before")
+    @classmethod
+    def _ignore_case(cls, value: object) -> object:
+        return value.upper() if isinstance(value, str) else value
+
+    @field_validator("database_url")
+    @classmethod
+    def _check_database_url(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is None:
+            return None
+        scheme, _, rest = url.get_secret_value().strip().partition("://")
+        if scheme not in ("postgresql", "postgres", "postgresql+asyncpg"):
+            raise ValueError("expected postgresql://user:password@host:port/database")
+        return SecretStr(f"postgresql://{rest}")
+
+    @model_validator(mode="after")
+    def _check_kafka_security(self) -> Self:
+        protocol = self.kafka_security_protocol
+        if protocol.startswith("SASL") and not (self.kafka_username and self.kafka_password):
+            raise ValueError(f"{protocol} needs DLEMC_KAFKA_USERNAME and DLEMC_KAFKA_PASSWORD")
+        if (self.kafka_ca_file or self.kafka_cert_file) and not protocol.endswith("SSL"):
+            raise ValueError("certificate files are set, so DLEMC_KAFKA_SECURITY_PROTOCOL must be SSL or SASL_SSL")
+        return self
+
+
+def _read_text(path: Path, setting: str) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise MonitorError(f"{setting}: cannot read {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise MonitorError(f"{setting}: {path} is not UTF-8; save it as UTF-8") from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(_read_text(path, "DLEMC_CONFIG"))
+    except tomllib.TOMLDecodeError as error:
+        raise MonitorError(f"DLEMC_CONFIG: {path} is not valid TOML: {error}") from None
+
+
+def _explain(problem: Any) -> str:
+    message = str(problem["msg"]).removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        return f"DLEMC_CONFIG: there is no setting named {problem['loc'][0]}"
+    return f"DLEMC_{str(problem['loc'][0]).upper()}: {message}" if problem["loc"] else message
