@@ -4,52 +4,12 @@ import random
 import re
 from dataclasses import dataclass
 
-from .issuers import PLACES, SHANGHAI, Exchange, Issuer, invent_brand
+from .issuers import PLACES, SHANGHAI, Exchange, Issuer, invent_brand, words
 from .spellings import numeral
 
 _MARKS = re.compile(r"^(?:S?\*?ST|退市|XD|XR|DR|[NC](?![A-Z]))|退$|\s")
-_PROVINCES = [
-    "河北",
-    "山西",
-    "辽宁",
-    "吉林",
-    "江苏",
-    "浙江",
-    "安徽",
-    "福建",
-    "江西",
-    "山东",
-    "河南",
-    "湖北",
-    "湖南",
-    "广东",
-    "海南",
-    "四川",
-    "贵州",
-    "云南",
-    "陕西",
-]
-_THEMES = [
-    "医药",
-    "军工",
-    "消费",
-    "红利",
-    "芯片",
-    "银行",
-    "新能源",
-    "传媒",
-    "基建",
-    "创新",
-    "成长",
-    "价值",
-    "科技",
-    "黄金",
-    "地产",
-    "300",
-    "500",
-    "1000",
-    "A50",
-]
+_PROVINCES = words("河北 山西 辽宁 吉林 江苏 浙江 安徽 福建 江西 山东 河南 湖北 湖南 广东 海南 四川 贵州 云南 陕西")
+_THEMES = words("医药 军工 消费 红利 芯片 银行 新能源 传媒 基建 创新 成长 价值 科技 黄金 地产 300 500 1000 A50")
 
 
 @dataclass(eq=False, slots=True)

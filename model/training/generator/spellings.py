@@ -2,16 +2,15 @@
 
 import random
 from datetime import date
-from functools import cache
-
-import cn2an
 
 DATE_STYLES = ("plain",) * 13 + ("yearless",) * 3 + ("padded", "padded", "dashes", "slashes", "chinese")
 
 
-@cache
 def numeral(number: int) -> str:
-    return str(cn2an.an2cn(number))
+    """A number from 1 to 99 in Chinese."""
+    digits = ["", *"一二三四五六七八九"]
+    tens, ones = divmod(number, 10)
+    return (digits[tens] if tens > 1 else "") + ("十" if tens else "") + digits[ones]
 
 
 def spell_date(rng: random.Random, day: date, style: str) -> str:

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import cache
 from importlib.resources import files
 
-from .issuers import Issuer, exchange_of, invent_issuer
+from .issuers import BEIJING, Issuer, exchange_of, invent_issuer
 from .scene import InconsistentError, Scene, Scope
 from .securities import Security, make_security, make_tranches, marked
 from .spellings import DATE_STYLES
@@ -70,6 +70,8 @@ def stage(rng: random.Random, story: Story, issuers: Sequence[Issuer]) -> tuple[
     published = shift(published - timedelta(published.weekday()), rng.randrange(5))
     issuer = rng.choice(issuers) if issuers else invent_issuer(rng)
     exchange = exchange_of(issuer.code)
+    if exchange is BEIJING and kinds != ["share"]:
+        raise InconsistentError("only single shares are invented for the Beijing exchange")
     fresh = bool(tags & {"has_list", "has_transfer"}) and "relisted" not in tags
 
     def cast(kind: str, owner: Issuer) -> Security:
@@ -89,11 +91,13 @@ def stage(rng: random.Random, story: Story, issuers: Sequence[Issuer]) -> tuple[
     else:
         securities = [cast(kind, issuer if one_issuer or not i else neighbour()) for i, kind in enumerate(kinds)]
     if "share" in kinds:
-        sibling = cast(rng.choice(["convertible", "bond"]), issuer)
+        sibling = cast("bond" if "convertible" in kinds else rng.choice(["convertible", "bond"]), issuer)
     else:
         sibling = make_security(rng, "share", issuer, exchange, published.year, 0)
     everyone = [*securities, sibling]
-    if min(len({s.short_name for s in everyone}), len({s.code for s in everyone})) < len(everyone):
+    names = [security.name for security in securities if security.name and security.kind != "tranche"]
+    labels = names + [security.short_name for security in everyone] + [security.code for security in everyone]
+    if len(set(labels)) < len(labels):
         raise InconsistentError("two securities have one name or code")
     date_style = "yearless" if "wire" in tags and rng.random() < 0.6 else rng.choice(DATE_STYLES)
     scene = Scene(rng, published, exchange, tuple(securities), sibling, frozenset(tags), date_style)
