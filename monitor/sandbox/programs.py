@@ -13,10 +13,10 @@ from monitor.errors import MonitorError
 
 OLDEST_JAVA = 17
 
-INSTALL_LINES = {
-    "apt-get": "sudo apt-get install default-jre-headless maven postgresql openssl",
-    "dnf": "sudo dnf install java-21-openjdk-headless maven postgresql-server openssl",
-    "brew": "brew install openjdk maven postgresql@17",
+PACKAGES = {
+    "apt-get": "default-jre-headless maven postgresql openssl",
+    "dnf": "java-21-openjdk-headless maven postgresql-server openssl",
+    "brew": "openjdk maven postgresql@17",
 }
 
 # Packagers keep PostgreSQL's server programs off the PATH, in a folder for each version.
@@ -32,16 +32,18 @@ class SandboxError(MonitorError):
     """The sandbox cannot start. The message says why, and what to do."""
 
 
-def missing(what: str) -> SandboxError:
-    usual = "brew" if sys.platform == "darwin" else "apt-get"
-    manager = next((name for name in INSTALL_LINES if shutil.which(name)), usual)
-    return SandboxError(f"The sandbox needs {what}. Install it with: {INSTALL_LINES[manager]}")
+class MissingProgram(SandboxError):
+    def __init__(self, what: str) -> None:
+        usual = "brew" if sys.platform == "darwin" else "apt-get"
+        self.manager = next((name for name in PACKAGES if shutil.which(name)), usual)
+        line = f"{'' if self.manager == 'brew' else 'sudo '}{self.manager} install {PACKAGES[self.manager]}"
+        super().__init__(f"The sandbox needs {what}. Install it with: {line}")
 
 
 def find(program: str, what: str) -> Path:
     if found := shutil.which(program):
         return Path(found)
-    raise missing(what)
+    raise MissingProgram(what)
 
 
 def find_java() -> Path:
@@ -51,7 +53,7 @@ def find_java() -> Path:
     banner = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
     version = re.search(r'version "(\d+)', banner)
     if not version or int(version[1]) < OLDEST_JAVA:
-        raise missing(f"{what}, and {java} is not")
+        raise MissingProgram(f"{what}, and {java} is not")
     return java
 
 
@@ -61,7 +63,7 @@ def find_postgres() -> Path:
         return Path(initdb).resolve().parent
     installed = [path.parent for folder in POSTGRES_FOLDERS for path in Path("/").glob(f"{folder}/initdb")]
     if not installed:
-        raise missing("the PostgreSQL server")
+        raise MissingProgram("the PostgreSQL server")
     return max(installed, key=lambda folder: [int(part) for part in re.findall(r"\d+", str(folder))])
 
 

@@ -1,0 +1,60 @@
+# Every target works alone on a fresh clone.
+
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null && echo $$python && break; \
+	done)
+BIN := .venv/bin
+# uv installs in seconds what takes pip minutes, but does not read pip's choice of mirror.
+UV_SETTINGS := UV_INDEX_URL="$${UV_INDEX_URL:-$${PIP_INDEX_URL:-$$($(BIN)/python -m pip config get global.index-url 2>/dev/null)}}" \
+	UV_HTTP_TIMEOUT="$${UV_HTTP_TIMEOUT:-300}"
+UV := $(UV_SETTINGS) $(BIN)/uv
+
+MINUTES ?= 10
+MESSAGES ?= 0
+FAULTS ?= 0
+
+.PHONY: help install servers demo test soak lint format lock check-install
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+
+install: .venv/installed ## Install the project and its tools into .venv
+
+servers: install ## Install Java, Maven and PostgreSQL where missing, and download Kafka
+	@$(BIN)/python scripts/prepare_servers.py
+
+demo: servers ## Send example announcements through a private Kafka and PostgreSQL
+	@$(BIN)/dlemc demo
+
+test: servers ## Run the tests; ARGS goes to pytest
+	$(BIN)/pytest $(ARGS)
+
+soak: servers ## Run every fault test, then faults at random until MINUTES, MESSAGES and FAULTS are all reached
+	$(BIN)/pytest tests/faults -m "soak or not soak"
+	$(BIN)/python -m tests.faults.soak --minutes $(MINUTES) --messages $(MESSAGES) --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
+
+lint: install ## Check style, format and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: install ## Mend style and format
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+lock: | $(BIN)/uv ## Bring requirements.lock in line with pyproject.toml
+	$(UV) pip compile --quiet --python $(BIN)/python --universal --extra dev --no-annotate \
+		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
+
+check-install: servers ## Install from a wheel and from a git URL outside the checkout, and run the demo in each
+	$(UV_SETTINGS) scripts/check_install.sh
+
+$(BIN)/uv:
+	$(if $(PYTHON),,$(error Python 3.11, 3.12 or 3.13 is needed. Name one with: make PYTHON=/path/to/python3))
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
+	@echo "Installing into .venv. The first time, PyTorch is a download of about 3 GB on Linux."
+	@$(UV) pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[dev]"
+	@touch $@

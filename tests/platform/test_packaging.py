@@ -1,0 +1,29 @@
+import ast
+import re
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+DAEMON_ONLY = {"monitor", "migrations", "aiokafka", "kafka", "sqlalchemy", "asyncpg", "alembic", "sqlite3", "asyncio"}
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.level == 0:
+            yield node.module.partition(".")[0]
+
+
+def test_model_knows_nothing_of_kafka_sql_asyncio_or_the_daemon():
+    imports = {(path, name) for path in (ROOT / "model").rglob("*.py") for name in imported_packages(path)}
+    assert "torch" in {name for _, name in imports}
+    assert [(path, name) for path, name in imports if name in DAEMON_ONLY] == []
+
+
+def test_lock_holds_every_pin_of_pyproject_and_no_address():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    pins = {re.sub(r"\[.*\]", "", pin) for pin in project["dependencies"] + project["optional-dependencies"]["dev"]}
+    lock = (ROOT / "requirements.lock").read_text("utf-8")
+    assert pins - {line.split()[0] for line in lock.splitlines()} == set()
+    assert "://" not in lock
