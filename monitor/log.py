@@ -2,15 +2,35 @@
 
 import logging
 import sys
+import time
 
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
 from monitor.terminal import printable
 
+REPEAT_SECONDS = 10
 
-def configure_logging(level: str, *, libraries: str = "WARNING") -> None:
-    """`libraries` is the level of other packages' logs. It stays above DEBUG, where aiokafka logs payloads."""
+
+class _Repeats(logging.Filter):
+    """While a broker is down, aiokafka logs the same few lines many times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._quiet_until: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("aiokafka"):
+            return True
+        line, now = (record.pathname, record.lineno), time.monotonic()
+        if now < self._quiet_until.get(line, 0):
+            return False
+        self._quiet_until[line] = now + REPEAT_SECONDS
+        return True
+
+
+def configure_logging(level: str) -> None:
+    """`level` is for our own logs. Libraries stay at WARNING: at DEBUG, aiokafka logs payloads."""
     shared: list[Processor] = [
         structlog.stdlib.add_log_level,
         structlog.stdlib.add_logger_name,
@@ -23,13 +43,14 @@ def configure_logging(level: str, *, libraries: str = "WARNING") -> None:
         else [structlog.processors.JSONRenderer(ensure_ascii=False, default=str)]
     )
     handler = logging.StreamHandler()
+    handler.addFilter(_Repeats())
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             foreign_pre_chain=shared,
             processors=[structlog.stdlib.ProcessorFormatter.remove_processors_meta, *render],
         )
     )
-    logging.basicConfig(handlers=[handler], level=libraries, force=True)
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     for package in ("monitor", "model"):
         logging.getLogger(package).setLevel(level)

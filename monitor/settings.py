@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     alert_retention_days: float = Field(30, ge=0, le=36_500)
 
     model: Path | None = None
+    encoder: str | None = None
     device: str = "auto"
     model_timeout: Seconds = 300
 

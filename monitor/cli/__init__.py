@@ -8,6 +8,18 @@ from typing import Annotated
 import typer
 
 from model import DataError, ModelError
+from monitor.cli.alerts import alerts
+from monitor.cli.calibrate import calibrate
+from monitor.cli.dead_letters import dead_letters
+from monitor.cli.evaluate import evaluate
+from monitor.cli.extract import extract
+from monitor.cli.label import label
+from monitor.cli.migrate import migrate
+from monitor.cli.publish import publish
+from monitor.cli.reprocess import reprocess
+from monitor.cli.run import run
+from monitor.cli.sandbox import sandbox
+from monitor.cli.train import train
 from monitor.errors import MonitorError
 from monitor.terminal import tell
 
@@ -34,6 +46,20 @@ def options(
     """Turn Chinese stock-exchange announcements in Kafka into events in PostgreSQL and alerts."""
     if config:
         os.environ["DLEMC_CONFIG"] = str(config)
+
+
+app.command()(sandbox)
+app.command()(migrate)
+app.command()(run)
+app.command()(publish)
+app.command()(alerts)
+app.add_typer(dead_letters, name="dead-letters")
+app.command()(reprocess)
+app.command()(extract)
+app.command()(label)
+app.command()(train)
+app.command()(calibrate)
+app.command()(evaluate)
 
 
 def main() -> None:

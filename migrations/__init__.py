@@ -1,0 +1,1 @@
+"""The Alembic history of the stored schema. `dlemc migrate` applies it."""

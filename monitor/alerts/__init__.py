@@ -1,0 +1,1 @@
+"""Which alerts are owed, what they say, and their way to each receiver."""

@@ -1,0 +1,34 @@
+import asyncio
+from typing import Annotated
+
+import typer
+
+
+def migrate(
+    partitions: Annotated[
+        int,
+        typer.Option(min=1, max=10_000, help="Partitions of a new input topic: the most daemons that can share it."),
+    ] = 6,
+    topics: Annotated[bool, typer.Option(help="Create missing topics. Without them, Kafka is not needed.")] = True,
+) -> None:
+    """Create or upgrade the database's schema, and create the topics that are missing.
+
+    It is safe to run at any time, and from several places at once. Topics get the broker's replication factor.
+    """
+    asyncio.run(_migrate(partitions, topics))
+
+
+async def _migrate(partitions: int, topics: bool) -> None:
+    from monitor import kafka
+    from monitor.settings import Settings
+    from monitor.store.database import Database
+    from monitor.store.migrate import upgrade
+
+    settings = Settings.load()
+    schema = settings.load_schema()
+    async with Database(settings, patient=True) as database:
+        before, after = await database.attempt(upgrade)
+    print(f"schema: version {after}" + (", up to date" if before == after else f", was {before or 'empty'}"))
+    if topics:
+        created = await kafka.create_topics(settings, schema.types, partitions)
+        print(f"topics: created {', '.join(created)}" if created else "topics: none missing")

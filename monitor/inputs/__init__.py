@@ -1,0 +1,6 @@
+"""Announcements from files and standard input, for `publish` and `extract`."""
+
+from monitor.inputs.files import read_announcements
+from monitor.inputs.records import Problem
+
+__all__ = ["Problem", "read_announcements"]

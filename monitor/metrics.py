@@ -1,0 +1,45 @@
+"""Every metric that `/metrics` serves."""
+
+from prometheus_client import Counter, Gauge, Histogram, Info
+
+MAX_SOURCES = 50
+
+LAG = Gauge("dlemc_consumer_lag", "Messages of an assigned partition that are not yet stored.", ["partition"])
+QUEUED = Gauge("dlemc_queued_messages", "Messages fetched and not yet stored.")
+OFFSETS_LOST = Counter("dlemc_offsets_lost", "Offsets that the broker deleted before this group read them.")
+COMMIT_FAILURES = Counter("dlemc_commit_failures", "Offset commits that failed. They cause repeats, never losses.")
+
+ANNOUNCEMENTS = Counter("dlemc_announcements", "Revisions stored.", ["source"])
+LAST_ANNOUNCEMENT = Gauge(
+    "dlemc_last_announcement_timestamp_seconds", "When the last revision of a source was stored.", ["source"]
+)
+REPEATS = Counter("dlemc_repeats", "Messages that had been stored or dead-lettered before.")
+EVENTS = Counter("dlemc_events", "Events stored.", ["type"])
+DEAD_LETTERS = Counter("dlemc_dead_letters", "Messages set aside.", ["reason"])
+
+STAGE_SECONDS = Histogram(
+    "dlemc_stage_seconds",
+    "Time taken by a message to parse and to queue, and by a batch to tokenize, infer, store and relay.",
+    ["stage"],
+    buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300),
+)
+BATCH_DOCUMENTS = Histogram("dlemc_batch_documents", "Documents in a batch.", buckets=[2**n for n in range(9)])
+BATCH_TOKENS = Histogram("dlemc_batch_tokens", "Tokens in a batch.", buckets=[2**n for n in range(6, 18)])
+MODEL_FAILURES = Counter("dlemc_model_failures", "Calls to the model that raised.")
+MODEL = Info("dlemc_model", "The model's version and device.")
+
+ALERTS_SENT = Counter("dlemc_alerts_sent", "Alerts that a receiver acknowledged.", ["receiver"])
+ALERTS_UNSENT = Gauge("dlemc_alerts_unsent", "Deliveries that are owed, by any daemon of this database.")
+ALERTS_PARKED = Gauge("dlemc_alerts_parked", "Deliveries that a receiver refused for good.")
+OLDEST_UNSENT = Gauge("dlemc_oldest_unsent_alert_age_seconds", "Age of the oldest delivery that is owed, or 0.")
+
+READY = Gauge("dlemc_ready", "1 while a component answers.", ["component"])
+
+_sources: set[str] = set()
+
+
+def source_label(source: str) -> str:
+    """Feeds choose their own `source`, and each label costs memory for ever, so late comers share one."""
+    if len(_sources) < MAX_SOURCES:
+        _sources.add(source)
+    return (source or "none") if source in _sources else "other"

@@ -1,0 +1,90 @@
+"""Sends announcements to the input topic."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager
+from uuid import UUID
+
+from aiokafka import AIOKafkaProducer, errors
+
+from monitor import kafka
+from monitor.announcement import Announcement
+from monitor.errors import MonitorError
+from monitor.settings import Settings
+
+CHUNK_CHARACTERS = 2_000_000
+CHUNK_MESSAGES = 500
+
+
+@asynccontextmanager
+async def input_producer(settings: Settings) -> AsyncIterator[AIOKafkaProducer]:
+    await kafka.require_topics(settings, [settings.input_topic])
+    async with kafka.connected(kafka.new_producer(settings, compression_type="gzip"), settings) as producer:
+        yield producer
+
+
+def _fail(problem: str) -> None:
+    raise MonitorError(problem)
+
+
+async def publish(
+    settings: Settings, announcements: Iterable[Announcement], on_refusal: Callable[[str], None] = _fail
+) -> int:
+    """Returns how many the broker acknowledged. They are keyed by security, so that its alerts keep their order."""
+    sent = 0
+    remaining = iter(announcements)
+    stamps = _Stamps()
+    async with input_producer(settings) as producer:
+        # Reading may block, on a pipe for instance, and the producer's connections need the loop.
+        while chunk := await asyncio.to_thread(_take_chunk, remaining):
+            results = await asyncio.gather(
+                *[await _enqueue(producer, settings, announcement, stamps) for announcement in chunk],
+                return_exceptions=True,
+            )
+            for announcement, result in zip(chunk, results, strict=True):
+                if isinstance(result, errors.MessageSizeTooLargeError):
+                    on_refusal(f"{announcement.id}: too large for {settings.input_topic}; raise its max.message.bytes")
+                elif isinstance(result, BaseException):
+                    raise result
+                else:
+                    sent += 1
+    return sent
+
+
+class _Stamps:
+    """Kafka timestamps that rise strictly within an announcement, so that its last revision is the current one."""
+
+    def __init__(self) -> None:
+        self._recent: dict[UUID, int] = {}
+        self._highest = 0
+
+    def next(self, identity: UUID) -> int:
+        now = time.time_ns() // 1_000_000
+        if now > self._highest:
+            self._recent.clear()
+        stamp = self._recent[identity] = max(now, self._recent.get(identity, 0) + 1)
+        self._highest = max(self._highest, stamp)
+        return stamp
+
+
+def _take_chunk(announcements: Iterator[Announcement]) -> list[Announcement]:
+    chunk, characters = [], 0
+    for announcement in announcements:
+        chunk.append(announcement)
+        characters += len(announcement.body)
+        if len(chunk) == CHUNK_MESSAGES or characters > CHUNK_CHARACTERS:
+            break
+    return chunk
+
+
+async def _enqueue(
+    producer: AIOKafkaProducer, settings: Settings, announcement: Announcement, stamps: _Stamps
+) -> asyncio.Future[object]:
+    acknowledgement: asyncio.Future[object] = await producer.send(
+        settings.input_topic,
+        announcement.to_message(),
+        key=(announcement.security_code or announcement.id).encode(),
+        timestamp_ms=stamps.next(announcement.identity),
+    )
+    return acknowledgement

@@ -1,0 +1,1 @@
+"""PostgreSQL. Functions here take a connection and leave the transaction to their caller."""

@@ -1,0 +1,142 @@
+"""Transactions with deadlines, and what each kind of failure calls for."""
+
+import asyncio
+import json
+import ssl
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, Self, TypeVar
+
+import asyncpg
+import structlog
+from sqlalchemy import text
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+
+from monitor.errors import MonitorError, Unavailable, describe
+from monitor.settings import Settings
+
+log = structlog.get_logger(__name__)
+
+T = TypeVar("T")
+Work = Callable[[AsyncConnection], Awaitable[T]]
+
+IDLE_IN_TRANSACTION_SECONDS = 30
+"""Added to the database timeout. The relay keeps its transaction open while it sends, for less time than this."""
+MAX_PAUSE_SECONDS = 2
+
+# SQLSTATE prefixes. A value too large for an index is 54000, which looks like an operational error and is not.
+_BAD_RECORD = ("22", "54")
+_PASSING = ("08", "25006", "25P03", "25P04", "40", "53", "55", "57", "58")
+_ADVICE = {
+    "28": "check the user, password and sslmode in DLEMC_DATABASE_URL",
+    "3D000": "create it with `createdb`, or correct DLEMC_DATABASE_URL",
+    "42P01": "run `dlemc migrate`",
+}
+
+
+class RecordRefused(MonitorError):
+    """PostgreSQL will never take one of the values that were sent."""
+
+
+class Database:
+    def __init__(self, settings: Settings, *, patient: bool = False) -> None:
+        """A `patient` database sets no limit on a statement's time, as a migration of large tables needs."""
+        if settings.database_url is None:
+            raise MonitorError("DLEMC_DATABASE_URL is not set; expected postgresql://user:password@host:port/database")
+        self.problem: str | None = None
+        """Why a transaction is waiting to be tried again, while one is."""
+        self._engine = create_async_engine(
+            "postgresql+asyncpg://",
+            async_creator=partial(
+                _connect, settings.database_url.get_secret_value(), settings.database_timeout, patient
+            ),
+            isolation_level="READ COMMITTED",  # What is read after taking a lock must be what its last holder wrote.
+            pool_pre_ping=True,
+            hide_parameters=True,
+            json_serializer=partial(json.dumps, ensure_ascii=False),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._engine.dispose()
+
+    async def attempt(self, work: Work[T]) -> T:
+        """Runs `work` in one transaction. After `Unavailable`, the commit may or may not have happened."""
+        try:
+            async with self._engine.begin() as connection:
+                return await work(connection)
+        except (DBAPIError, PoolTimeout, OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+            failure = _classify(error)
+        except Unavailable as error:
+            failure = error
+        if isinstance(failure, Unavailable):
+            # After a failover, the idle connections lead to a server that is gone or read-only.
+            await self._engine.dispose()
+        raise failure
+
+    async def persist(self, work: Work[T]) -> T:
+        """Runs `work`, which must be idempotent, again and again until the database is there to take it."""
+        failures = 0
+        while True:
+            try:
+                result = await self.attempt(work)
+            except Unavailable as error:
+                if str(error) != self.problem:
+                    log.warning("waiting for the database", cause=str(error))
+                self.problem = str(error)
+                failures += 1
+                await asyncio.sleep(min(0.1 * failures, MAX_PAUSE_SECONDS))
+            else:
+                if failures:
+                    self.problem = None
+                return result
+
+
+async def require_writable(connection: AsyncConnection) -> None:
+    if await connection.scalar(text("SELECT current_setting('transaction_read_only')")) == "on":
+        raise Unavailable("PostgreSQL (DLEMC_DATABASE_URL) is read-only")
+
+
+async def _connect(url: str, timeout: float, patient: bool) -> Any:  # noqa: ASYNC109
+    """asyncpg reads the URL itself, so sslmode, sslrootcert and lists of hosts mean what they do in psql."""
+    try:
+        return await asyncpg.connect(
+            url,
+            timeout=min(timeout, 10),
+            command_timeout=None if patient else timeout,
+            server_settings={
+                "application_name": "dlemc-monitor",
+                "statement_timeout": "0" if patient else f"{timeout * 1000:.0f}",
+                "idle_in_transaction_session_timeout": f"{(timeout + IDLE_IN_TRANSACTION_SECONDS) * 1000:.0f}",
+            },
+        )
+    except asyncpg.ClientConfigurationError as error:
+        raise MonitorError(f"DLEMC_DATABASE_URL: {error}") from None
+    except (ssl.SSLCertVerificationError, FileNotFoundError) as error:
+        raise Unavailable(
+            f"PostgreSQL: {describe(error)}; check the host and sslrootcert in DLEMC_DATABASE_URL"
+        ) from None
+    except (ValueError, OverflowError):
+        # The message would quote a piece of the URL, which may be a piece of the password.
+        raise MonitorError("DLEMC_DATABASE_URL is malformed; percent-encode any of @ / ? # in the password") from None
+    except asyncpg.TargetServerAttributeNotMatched as error:
+        raise Unavailable(f"PostgreSQL: {error}") from None
+
+
+def _classify(error: Exception) -> MonitorError:
+    cause = error.orig if isinstance(error, DBAPIError) and error.orig else error
+    cause = cause.__cause__ or cause
+    state = getattr(cause, "sqlstate", None) or ""
+    # Only the first line: the details that follow can quote a whole row.
+    summary = describe(cause).partition(" DETAIL:")[0]
+    if isinstance(error, DBAPIError) and state.startswith(_BAD_RECORD):
+        return RecordRefused(f"PostgreSQL refused a value: {summary}")
+    lost = isinstance(error, OSError | PoolTimeout)
+    if lost or state.startswith(_PASSING) or getattr(error, "connection_invalidated", False):
+        return Unavailable(f"PostgreSQL (DLEMC_DATABASE_URL) is unavailable: {summary}")
+    advice = "".join(f"; {advice}" for prefix, advice in _ADVICE.items() if state.startswith(prefix))
+    return MonitorError(f"PostgreSQL: {summary}{advice}")

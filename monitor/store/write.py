@@ -1,0 +1,144 @@
+"""The one transaction: announcements, their events, the alerts owed, and dead letters. Repeating it changes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from model import BEIJING, Event
+from monitor.alerts.rules import Rules
+from monitor.announcement import Announcement
+from monitor.errors import MonitorError
+from monitor.jobs import Job
+from monitor.message import Message
+from monitor.store import attempts, dead_letters, events, outbox
+from monitor.store.events import Findings
+from monitor.store.locks import lock
+from monitor.store.tables import among, announcements
+
+
+class Rank(NamedTuple):
+    """Of an announcement's revisions the highest is current, in whatever order they were stored."""
+
+    has_body: bool
+    kafka_timestamp: datetime
+    kafka_partition: int
+    kafka_offset: int
+
+
+@dataclass(eq=False)
+class _Revision:
+    identity: UUID
+    rank: Rank
+    model_version: str
+    is_current: bool = False
+    first_job: Job | None = None
+    """Set if the revision is new in this batch."""
+    changed: bool = False
+
+
+async def store_batch(connection: AsyncConnection, jobs: Sequence[Job], model_version: str, rules: Rules) -> list[Job]:
+    """Returns the jobs that added a row. The others were repeats."""
+    arrivals = [(job, job.announcement) for job in jobs if job.announcement and not job.rejection]
+    added = await _store_announcements(connection, arrivals, model_version, rules) if arrivals else []
+    added += await dead_letters.add(connection, jobs)
+    await attempts.forget(connection, [job.message.fingerprint for job in jobs])
+    return added
+
+
+async def _store_announcements(
+    connection: AsyncConnection, arrivals: Sequence[tuple[Job, Announcement]], model_version: str, rules: Rules
+) -> list[Job]:
+    identities = {announcement.identity for _, announcement in arrivals}
+    await lock(connection, identities)
+    revisions = await _load_revisions(connection, identities)
+    promotions = _rank_arrivals(revisions, arrivals, model_version)
+
+    # Demotions come first, because the index allows one current revision at any moment.
+    changes = [
+        {"target": key, "is_current": revision.is_current, **revision.rank._asdict()}
+        for key, revision in sorted(revisions.items(), key=lambda item: item[1].is_current)
+        if revision.changed and not revision.first_job
+    ]
+    if changes:
+        await connection.execute(update(announcements).where(announcements.c.revision == bindparam("target")), changes)
+
+    new = [(job, announcement) for job, announcement in arrivals if revisions[announcement.revision].first_job is job]
+    if new:
+        rows = [_row(announcement, job.message, revisions[announcement.revision]) for job, announcement in new]
+        await connection.execute(insert(announcements), rows)
+    found = {announcement.revision: Findings(announcement, model_version, _events(job)) for job, announcement in new}
+    await events.add(connection, list(found.values()))
+
+    for announcement in promotions:
+        if announcement.revision not in found:
+            version = revisions[announcement.revision].model_version
+            stored = await events.load(connection, announcement.revision, version)
+            found[announcement.revision] = Findings(announcement, version, stored)
+    await outbox.announce(connection, [found[announcement.revision] for announcement in promotions], rules)
+    return [job for job, _ in new]
+
+
+async def _load_revisions(connection: AsyncConnection, identities: set[UUID]) -> dict[UUID, _Revision]:
+    columns = announcements.c["revision", "identity", "model_version", "is_current", *Rank._fields]
+    rows = await connection.execute(select(*columns).where(among(announcements.c.identity, identities)))
+    return {key: _Revision(identity, Rank(*rank), version, current) for key, identity, version, current, *rank in rows}
+
+
+def _rank_arrivals(
+    revisions: dict[UUID, _Revision], arrivals: Sequence[tuple[Job, Announcement]], model_version: str
+) -> list[Announcement]:
+    """Updates `revisions`, and returns each arrival that became current, in order."""
+    leaders = {revision.identity: revision for revision in revisions.values() if revision.is_current}
+    promotions = []
+    for job, announcement in arrivals:
+        message = job.message
+        rank = Rank(announcement.has_body, message.timestamp, message.partition, message.offset)
+        revision = revisions.get(announcement.revision)
+        if revision is None:
+            revision = _Revision(announcement.identity, rank, model_version, first_job=job)
+            revisions[announcement.revision] = revision
+        elif rank <= revision.rank:
+            continue
+        revision.rank, revision.changed = rank, True
+        leader = leaders.get(announcement.identity)
+        if leader is None or rank > leader.rank:
+            if leader:
+                leader.is_current, leader.changed = False, True
+            revision.is_current = True
+            leaders[announcement.identity] = revision
+            promotions.append(announcement)
+    return promotions
+
+
+def _events(job: Job) -> Sequence[Event]:
+    if job.extraction is None:
+        raise MonitorError(f"the announcement at {job.message.place} was deleted while being repeated; start again")
+    return job.extraction.events
+
+
+def _row(announcement: Announcement, message: Message, revision: _Revision) -> dict[str, Any]:
+    published = announcement.published
+    is_date = published is not None and not isinstance(published, datetime)
+    return {
+        "revision": announcement.revision,
+        "identity": announcement.identity,
+        "source": announcement.source,
+        "announcement_id": announcement.id,
+        "title": announcement.title,
+        "body": announcement.body,
+        "published": datetime.combine(published, time(), BEIJING) if published and is_date else published,
+        "published_is_date": is_date,
+        "security_code": announcement.security_code,
+        "short_name": announcement.short_name,
+        "url": announcement.url,
+        "extra": announcement.extra,
+        "is_current": revision.is_current,
+        "model_version": revision.model_version,
+        "kafka_topic": message.topic,
+        **revision.rank._asdict(),
+    }
