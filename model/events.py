@@ -1,12 +1,20 @@
 """What goes into the extractor and what comes out."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import date, datetime, timedelta, timezone
+from enum import StrEnum
 from typing import Any, Literal
 
 BEIJING = timezone(timedelta(hours=8))
 
 Field = Literal["title", "body"]
+
+
+class SecurityKind(StrEnum):
+    SHARE = "share"
+    PREFERRED = "preferred"
+    BOND = "bond"
+    FUND = "fund"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +70,7 @@ class Event:
     confidence: float
     evidence: Span
     arguments: dict[str, Argument]
+    security_kind: SecurityKind | None = None
 
     def value(self, role: str) -> str | None:
         argument = self.arguments.get(role)
@@ -83,6 +92,8 @@ class Extraction:
 
     id: str
     events: tuple[Event, ...]
+    considered: dict[str, float] = field(default_factory=dict)
+    """The confidence of each type that came into question, whether or not it reached its threshold."""
 
     def to_json(self) -> dict[str, Any]:
         return {"id": self.id, "events": [event.to_json() for event in self.events]}

@@ -8,6 +8,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from model.events import SecurityKind
+
 DEFAULT_MODEL = Path(__file__).parent / "weights"
 SCHEMA_FILE = "schema.toml"
 
@@ -41,6 +43,8 @@ class Role(BaseModel):
     chinese: str
     entity: EntityClass
     kind: ValueKind
+    units: tuple[str, ...] = ()
+    """For a number, the units in which it has a value; any, where none is listed."""
 
 
 class EventType(BaseModel):
@@ -50,6 +54,10 @@ class EventType(BaseModel):
     roles: tuple[str, ...]
     anchors: tuple[str, ...]
     """The roles that tell two events of this type apart, the surest first."""
+    concerns: SecurityKind | None = None
+    """The one kind of security that has such events, if there is one."""
+    intraday: bool = False
+    """Whether it can happen within a trading day, and so on the day of publication where it states no date."""
 
 
 class Schema(BaseModel):

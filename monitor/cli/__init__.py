@@ -11,6 +11,8 @@ from model import DataError, ModelError
 from monitor.cli.alerts import alerts
 from monitor.cli.calibrate import calibrate
 from monitor.cli.dead_letters import dead_letters
+from monitor.cli.demo import demo
+from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
 from monitor.cli.extract import extract
 from monitor.cli.label import label
@@ -48,7 +50,9 @@ def options(
         os.environ["DLEMC_CONFIG"] = str(config)
 
 
+app.command()(demo)
 app.command()(sandbox)
+app.command()(doctor)
 app.command()(migrate)
 app.command()(run)
 app.command()(publish)

@@ -1,0 +1,76 @@
+"""The network's scores for one passage become its events."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from model.decoding.dates import Calendar
+from model.decoding.evidence import find_evidence
+from model.decoding.feed import complete
+from model.decoding.fusion import Fusion
+from model.decoding.mentions import ENTITY_CLASSES, Entity, Scores
+from model.decoding.records import Record, find_records
+from model.events import Argument, Event, Extraction
+from model.network.config import Thresholds
+from model.schema import Schema, ValueKind
+from model.text import Passage
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the network made of T types and E entities. `announced` and `master` are logits, the rest probabilities."""
+
+    passage: Passage
+    types: list[str]
+    entities: list[Entity]
+    calendar: Calendar
+    announcing: Scores
+    """[T, tokens]"""
+    announced: Scores
+    master: Scores
+    roles: Scores
+    links: Scores
+    similarity: Scores
+
+
+def decode(findings: Findings, schema: Schema, thresholds: Thresholds) -> Extraction:
+    confidences = [thresholds.confidence(logit) for logit in findings.announced.tolist()]
+    kept = [t for t, name in enumerate(findings.types) if confidences[t] >= thresholds.of_type(name)]
+    kept.sort(key=lambda t: -findings.master[t])
+    passage, entities = findings.passage, findings.entities
+    fusion = Fusion(passage, entities, findings.calendar, findings.similarity, thresholds.similarity)
+    events = []
+    for t in kept:
+        name = findings.types[t]
+        event_type = schema.types[name]
+        roles = findings.roles[t] * _allowed(entities, name, schema)
+        anchor_roles = [schema.role_names.index(role) for role in event_type.anchors]
+        records = find_records(roles, findings.links[t], anchor_roles, thresholds)
+        for record in records:
+            anchors = [m for index in record.anchors for m in entities[index].mentions] if len(records) > 1 else []
+            evidence = find_evidence(passage, findings.announcing[t], anchors)
+            confidence = round(confidences[t] * record.likelihood, 4)
+            event = Event(name, t == kept[0], confidence, evidence, _arguments(record, schema, fusion))
+            events.append(complete(event, event_type, passage.document))
+    return Extraction(passage.document.id, tuple(events), dict(zip(findings.types, confidences, strict=True)))
+
+
+def _allowed(entities: list[Entity], type_name: str, schema: Schema) -> Scores:
+    """[E, roles]: 1 where the type has the role, and the entity is of the role's class."""
+    own = schema.types[type_name].roles
+    wanted = [ENTITY_CLASSES.index(role.entity) if name in own else -1 for name, role in schema.roles.items()]
+    classes = [entity.mentions[0].entity_class for entity in entities]
+    return np.equal.outer(classes, wanted).astype(np.float32)
+
+
+def _arguments(record: Record, schema: Schema, fusion: Fusion) -> dict[str, Argument]:
+    arguments: dict[str, Argument] = {}
+    own_day: date | None = None
+    for index, candidates in record.candidates.items():
+        name = schema.role_names[index]
+        role = schema.roles[name]
+        arguments[name] = fusion.argument(candidates, role, own_day)
+        if own_day is None and role.kind is ValueKind.DATE and (value := arguments[name].value):
+            own_day = date.fromisoformat(value)
+    return arguments

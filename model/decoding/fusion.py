@@ -1,0 +1,67 @@
+"""Entities that name one thing become one argument: by learned similarity, and never against their typed values."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from model.decoding.dates import Calendar, month_and_day
+from model.decoding.mentions import Entity, Mention, Scores
+from model.decoding.values import typed_value
+from model.events import Argument
+from model.schema import Role, ValueKind
+from model.text import Passage
+
+
+@dataclass(frozen=True)
+class Fusion:
+    passage: Passage
+    entities: Sequence[Entity]
+    calendar: Calendar
+    similarity: Scores
+    threshold: float
+
+    def argument(self, candidates: Sequence[int], role: Role, same_day: date | None) -> Argument:
+        """The first candidate, with those of the others that say the same."""
+        document = self.passage.document
+        values = {}
+        for index in candidates:
+            start, end, _ = self.entities[index].mentions[0]
+            values[index] = typed_value(document.quote(self.passage.span(start, end)), role, self.calendar, same_day)
+        fused = [candidates[0]]
+        for index in candidates[1:]:
+            known = {values[member] for member in fused} - {None}
+            if role.kind is not ValueKind.NAME and known and values[index]:
+                if values[index] in known:
+                    fused.append(index)
+            elif self._may_be_one(fused, index, role) and self.similarity[index, fused].max() >= self.threshold:
+                fused.append(index)
+        mentions = _outermost(mention for index in fused for mention in self.entities[index].mentions)
+        fullest = max(mentions, key=lambda mention: mention.end - mention.start)
+        text = document.quote(self.passage.span(fullest.start, fullest.end))
+        value = typed_value(text, role, self.calendar, same_day) or next(filter(None, map(values.get, fused)), None)
+        return Argument(text, value, tuple(self.passage.span(start, end) for start, end, _ in mentions))
+
+    def _may_be_one(self, fused: Sequence[int], index: int, role: Role) -> bool:
+        """What can be told even without a typed value: 1月8日 is not 1月9日, whatever the year."""
+        if role.kind in (ValueKind.CODE, ValueKind.NUMBER):
+            return False
+        newcomer = self.entities[index]
+        for member in (self.entities[member] for member in fused):
+            if len({_day_of_year(member), _day_of_year(newcomer)} - {None}) > 1:
+                return False
+            if any(a.start < b.end and b.start < a.end for a in member.mentions for b in newcomer.mentions):
+                return False
+        return True
+
+
+def _outermost(mentions: Iterable[Mention]) -> list[Mention]:
+    """In order, without 3月9日 where it is only the end of 2026年3月9日."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
+        if not kept or mention.start >= kept[-1].end:
+            kept.append(mention)
+    return kept
+
+
+def _day_of_year(entity: Entity) -> tuple[int, int] | None:
+    return (entity.day.month, entity.day.day) if entity.day else month_and_day(entity.text)

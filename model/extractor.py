@@ -1,0 +1,72 @@
+"""The model's front door."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from model.events import Document, Extraction
+from model.reading import Reading
+from model.schema import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from model.engine import Engine
+
+_WARM_UP = Document(title="关于股票停牌的公告", body="公司股票（代码：600000）自2026年1月5日开市起停牌。")
+
+
+class Extractor:
+    """Finds the events that announcements announce. Its methods block; use one extractor from one thread at a time.
+
+    >>> Extractor.load().extract([Document(title="关于股票复牌的公告")])[0].events[0].type
+    'resumption'
+    """
+
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+        self.schema = engine.schema
+        self.version = engine.version
+        self.device = engine.description
+        self.token_budget = 1024 if engine.device.type == "cpu" else 32768
+        """A good size for a batch on this device."""
+
+    @classmethod
+    def load(cls, path: str | Path | None = None, *, device: str = "auto", encoder: str | None = None) -> Self:
+        """Loads the model in the folder `path`, or the default one, and raises ModelError if it cannot.
+
+        `encoder`, or else the variable DLEMC_ENCODER, is a folder with a copy of the model's BERT, used in place of
+        the hub's.
+        """
+        from model.engine import Engine  # Importing torch takes seconds, which `dlemc --help` should not.
+
+        extractor = cls(Engine(Path(path or DEFAULT_MODEL), device, encoder or os.environ.get("DLEMC_ENCODER")))
+        extractor.extract([_WARM_UP])
+        return extractor
+
+    def extract(self, documents: Iterable[Document]) -> list[Extraction]:
+        """One result for each document, in order."""
+        return list(self.stream(documents))
+
+    def stream(self, documents: Iterable[Document]) -> Iterator[Extraction]:
+        """As `extract`, but takes documents and yields results a batch at a time."""
+        batch: list[Reading] = []
+        for document in documents:
+            batch.append(self.begin(document))
+            if sum(reading.cost for reading in batch) >= 4 * self.token_budget:
+                yield from self._finish(batch)
+                batch = []
+        yield from self._finish(batch)
+
+    def begin(self, document: Document) -> Reading:
+        """With `advance`, lets a caller serve short documents between the steps of a long one."""
+        return Reading(document)
+
+    def advance(self, readings: Sequence[Reading]) -> None:
+        """Takes one step of each unfinished reading, in one batch. If it raises, none has moved."""
+        if unfinished := [reading for reading in readings if reading.result is None]:
+            self._engine.advance(unfinished)
+
+    def _finish(self, readings: Sequence[Reading]) -> list[Extraction]:
+        while any(reading.result is None for reading in readings):
+            self.advance(readings)
+        return [reading.result for reading in readings if reading.result]

@@ -1,0 +1,69 @@
+"""A trained model on disk: `model.json`, `schema.toml` and `weights.safetensors`, which holds only what was learned."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import safetensors.torch
+from pydantic import BaseModel, ConfigDict
+from torch import Tensor
+
+from model.errors import ModelError
+from model.network.base import Network
+from model.network.config import NetworkConfig, Thresholds, Variant
+from model.network.dlemc import Dlemc
+from model.network.paper import PaperDlemc
+from model.schema import SCHEMA_FILE, Schema
+
+FORMAT = 1
+MANIFEST_FILE = "model.json"
+WEIGHTS_FILE = "weights.safetensors"
+_FILES = (MANIFEST_FILE, SCHEMA_FILE, WEIGHTS_FILE)
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: int = FORMAT
+    network: NetworkConfig
+    thresholds: Thresholds = Thresholds()
+
+
+def build_network(config: NetworkConfig, schema: Schema, feature_width: int) -> Network:
+    return (Dlemc if config.variant is Variant.OURS else PaperDlemc)(config, schema, feature_width)
+
+
+def read_model(folder: Path) -> tuple[Manifest, Schema, dict[str, Tensor]]:
+    if missing := [name for name in _FILES if not (folder / name).is_file()]:
+        raise ModelError(f"{folder} is not a trained model: it lacks {', '.join(missing)}")
+    try:
+        manifest = json.loads((folder / MANIFEST_FILE).read_bytes())
+        if manifest.get("format", FORMAT) > FORMAT:
+            raise ModelError(f"the model in {folder} has format {manifest['format']}: upgrade dlemc-monitor to read it")
+        weights = safetensors.torch.load_file(folder / WEIGHTS_FILE)
+        return Manifest.model_validate(manifest), Schema.load(folder), weights
+    except (OSError, ValueError, safetensors.SafetensorError) as error:
+        raise ModelError(f"the model in {folder} is damaged: {error}") from error
+
+
+def load_weights(network: Network, weights: dict[str, Tensor], folder: Path) -> None:
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError as error:
+        raise ModelError(f"the weights in {folder} do not fit its schema and encoder: {error}") from error
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def write_weights(folder: Path, network: Network) -> None:
+    unfinished = folder / f"{WEIGHTS_FILE}.part"
+    tensors = {name: tensor.detach().half().cpu() for name, tensor in network.state_dict().items()}
+    unfinished.write_bytes(safetensors.torch.save(tensors))
+    unfinished.replace(folder / WEIGHTS_FILE)
+
+
+def model_version(folder: Path) -> str:
+    """Changes with anything in the folder that can change a result."""
+    return hashlib.sha256(b"".join((folder / name).read_bytes() for name in _FILES)).hexdigest()[:12]

@@ -1,0 +1,181 @@
+"""The training loop: rounds of fresh examples, a checkpoint after each, and the best weights on validation kept."""
+
+import copy
+import math
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from model.decoding.events import decode
+from model.device import encoder_precision
+from model.errors import ModelError
+from model.folder import Manifest, build_network, load_weights, read_model, write_manifest, write_weights
+from model.inference import examine
+from model.network.batch import Batch
+from model.network.bert import Bert
+from model.network.config import NetworkConfig, Thresholds
+from model.schema import DEFAULT_MODEL, SCHEMA_FILE
+from model.text import Passage
+from model.training.alignment import Example
+from model.training.data import Notice
+from model.training.losses import joint_loss
+from model.training.metrics import Report, score
+from model.training.mixture import Mixture
+
+CHECKPOINT_FILE = "checkpoint.pt"
+_WARM_UP_STEPS = 60
+_AVERAGING = 0.99
+
+Round = list[tuple[Example, Tensor]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    network: NetworkConfig = field(default_factory=NetworkConfig)
+    rounds: int = 100
+    round_size: int = 240
+    """Examples drawn for each round."""
+    passes: int = 2
+    """BERT's features cost more than a step on them, so each round's are used this often."""
+    batch_size: int = 12
+    learning_rate: float = 2e-3
+    validate_every: int = 10
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    round: int
+    losses: dict[str, float]
+    validation: Report | None
+    is_best: bool
+
+
+class Training:
+    """Writes a model to `folder`, and takes up the checkpoint that it finds there."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        mixture: Mixture,
+        validation: Sequence[Notice],
+        folder: Path,
+        device: torch.device,
+        *,
+        start_from: Path | None = None,
+        encoder: str | None = None,
+    ) -> None:
+        self.plan, self.mixture, self.validation, self.folder, self.device = plan, mixture, validation, folder, device
+        self.schema = mixture.schema
+        config = plan.network
+        self.bert = Bert(encoder or config.encoder, config.encoder_layers, device, encoder_precision(device)[1])
+        self.quick_bert = self.bert.in_int8() if device.type == "cpu" else self.bert
+        torch.manual_seed(plan.seed)
+        self.network = build_network(config, self.schema, self.bert.width).to(device)
+        if start_from:
+            load_weights(self.network, read_model(start_from)[2], start_from)
+        self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
+        self.optimizer = torch.optim.AdamW(self.network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
+        self.rounds_done, self.steps_done, self.best = 0, 0, -1.0
+        self._validation_features: list[tuple[Passage, Tensor]] = []
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / CHECKPOINT_FILE).exists():
+            self._resume()
+        else:
+            write_manifest(folder, Manifest(network=config))
+            (folder / SCHEMA_FILE).write_bytes(((start_from or DEFAULT_MODEL) / SCHEMA_FILE).read_bytes())
+
+    def run(self) -> Iterator[Progress]:
+        """Yields after each round. BERT reads the next round on a second thread meanwhile."""
+        plan = self.plan
+        with ThreadPoolExecutor(1) as reader:
+            coming = reader.submit(self._draw, self.rounds_done)
+            while self.rounds_done < plan.rounds:
+                examples = coming.result()
+                if self.rounds_done + 1 < plan.rounds:
+                    coming = reader.submit(self._draw, self.rounds_done + 1)
+                losses = self._learn(examples)
+                self.rounds_done += 1
+                report, is_best = None, False
+                if self.rounds_done % plan.validate_every == 0 or self.rounds_done == plan.rounds:
+                    report = self._validate()
+                    merit = report.measures["detection"].f1 + report.measures["arguments"].f1
+                    if is_best := merit >= self.best:
+                        self.best = merit
+                        write_weights(self.folder, self.average)
+                self._checkpoint()
+                yield Progress(self.rounds_done, losses, report, is_best)
+
+    def _draw(self, number: int) -> Round:
+        rng = random.Random(f"{self.plan.seed} {number}")
+        examples = [self.mixture.draw(rng) for _ in range(self.plan.round_size)]
+        return list(zip(examples, self.quick_bert.features([example.passage for example in examples]), strict=True))
+
+    def _learn(self, examples: Round) -> dict[str, float]:
+        plan = self.plan
+        rng = random.Random(f"{plan.seed} {self.rounds_done} order")
+        torch.manual_seed(rng.getrandbits(32))
+        queue = [example for _ in range(plan.passes) for example in rng.sample(examples, len(examples))]
+        means: dict[str, float] = defaultdict(float)
+        for start in range(0, len(queue), plan.batch_size):
+            batch, features = zip(*queue[start : start + plan.batch_size], strict=True)
+            detections = self.network.detect(Batch([e.passage for e in batch], self.device), torch.cat(features))
+            total = torch.zeros((), device=self.device)
+            for detection, example in zip(detections, batch, strict=True):
+                for name, loss in joint_loss(self.network, detection, example, self.schema).items():
+                    total = total + loss / len(batch)
+                    means[name] += loss.item() / len(queue)
+            self._step(total, (self.rounds_done + start / len(queue)) / plan.rounds)
+        return dict(means)
+
+    def _step(self, loss: Tensor, share_done: float) -> None:
+        self.steps_done += 1
+        pace = min(1, self.steps_done / _WARM_UP_STEPS) * (0.02 + 0.98 * math.cos(share_done * math.pi / 2) ** 2)
+        self.optimizer.param_groups[0]["lr"] = self.plan.learning_rate * pace
+        self.optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 3.0)
+        self.optimizer.step()
+        kept = min(_AVERAGING, self.steps_done / (self.steps_done + 10))
+        for average, current in zip(self.average.parameters(), self.network.parameters(), strict=True):
+            average.lerp_(current.detach(), 1 - kept)
+
+    def _validate(self) -> Report:
+        if not self._validation_features:
+            passages = [Passage.of(notice.document) for notice in self.validation]
+            self._validation_features = list(zip(passages, self.bert.features(passages), strict=True))
+        results = []
+        for start in range(0, len(self.validation), self.plan.batch_size):
+            batch, features = zip(*self._validation_features[start : start + self.plan.batch_size], strict=True)
+            for detection in self.average.detect(Batch(batch, self.device), torch.cat(features)):
+                findings = examine(self.average, detection, self.schema)
+                results.append(decode(findings, self.schema, Thresholds()).events if findings else ())
+        return score(self.validation, results, self.schema)
+
+    def _described(self) -> dict[str, object]:
+        return asdict(self.plan) | {"network": self.plan.network.model_dump(mode="json")}
+
+    def _checkpoint(self) -> None:
+        state = {name: getattr(self, name).state_dict() for name in ("network", "average", "optimizer")}
+        unfinished = self.folder / f"{CHECKPOINT_FILE}.part"
+        torch.save(
+            state | {"plan": self._described(), "done": (self.rounds_done, self.steps_done, self.best)}, unfinished
+        )
+        unfinished.replace(self.folder / CHECKPOINT_FILE)
+
+    def _resume(self) -> None:
+        state = torch.load(self.folder / CHECKPOINT_FILE, map_location=self.device)
+        if changed := [name for name, value in self._described().items() if state["plan"].get(name) != value]:
+            raise ModelError(
+                f"{self.folder} holds a run with another {', '.join(changed)}: repeat its options to resume it, "
+                "or choose another folder"
+            )
+        for name in ("network", "average", "optimizer"):
+            getattr(self, name).load_state_dict(state[name])
+        self.rounds_done, self.steps_done, self.best = state["done"]

@@ -1,0 +1,86 @@
+"""Draws training examples from labelled notices, the generator, and ordinary notices without events."""
+
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from model.schema import Schema
+from model.text import Passage
+from model.training.alignment import Example, align, evidence_ranges, occurrences
+from model.training.data import Notice
+from model.training.generator import Issuer, generate
+from model.training.noise import roughen
+from model.training.swaps import shift_dates, swap_codes, swap_names
+
+_MOST_WINDOWS = 5
+_ORDINARY_SHARE = 0.16
+
+
+@dataclass
+class Mixture:
+    schema: Schema
+    labelled: Sequence[Notice]
+    ordinary: Sequence[Notice] = ()
+    issuers: Sequence[Issuer] = ()
+    generated_share: float = 0.0
+    _cues: re.Pattern[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        # Near misses share words with the types' own names.
+        names = [event_type.chinese for event_type in self.schema.types.values()]
+        self._cues = re.compile(
+            "|".join({re.escape(name[i : i + 2]) for name in names for i in range(0, len(name), 2)})
+        )
+
+    def draw(self, rng: random.Random) -> Example:
+        chance = rng.random()
+        if self.ordinary and chance < _ORDINARY_SHARE:
+            with_body = max(rng.choices(self.ordinary, k=3), key=lambda notice: bool(notice.body))
+            passage = Passage.of(with_body.document)
+            return align(passage.excerpt(self._telling_windows(passage, rng, 1)), [], self.schema)
+        if chance >= 1 - self.generated_share:
+            notice = Notice.model_validate(generate(rng, self.issuers))
+        else:
+            notice = rng.choice(self.labelled)
+            if rng.random() < 0.9:
+                notice = shift_dates(swap_codes(swap_names(notice, rng, self.issuers), rng), rng)
+        notice = roughen(notice, rng, self._fillers, self._titles)
+        return align(self._abridge(notice, rng), notice.events, self.schema)
+
+    def _abridge(self, notice: Notice, rng: random.Random) -> Passage:
+        """A long notice keeps the windows that its labels need, and two others."""
+        passage = Passage.of(notice.document)
+        if len(passage.window_starts) <= _MOST_WINDOWS:
+            return passage
+        needed = [end for label in notice.events for span in evidence_ranges(passage, label)[:2] for end in span]
+        for label in notice.events:
+            for forms in label.arguments.values():
+                needed += [span[0] for form in forms if (span := next(occurrences(passage, form), None))]
+        windows = np.searchsorted(passage.window_starts, needed, side="right") - 1
+        return passage.excerpt([*windows.tolist(), *self._telling_windows(passage, rng, 2)])
+
+    def _telling_windows(self, passage: Passage, rng: random.Random, count: int) -> list[int]:
+        """Random windows, those with the rarer of the types' words most often."""
+        texts = [passage.text[a : a + n] for a, n in zip(passage.window_starts, passage.window_lengths, strict=True)]
+        weights = [1 + sum(self._rarity.get(cue, 100) for cue in set(self._cues.findall(text))) for text in texts]
+        return rng.choices(range(len(texts)), weights, k=count)
+
+    @cached_property
+    def _rarity(self) -> dict[str, float]:
+        cues, counts = np.unique(
+            [c for n in self.ordinary for c in set(self._cues.findall(n.body))], return_counts=True
+        )
+        return {str(cue): min(100.0, len(self.ordinary) / count) for cue, count in zip(cues, counts, strict=True)}
+
+    @cached_property
+    def _fillers(self) -> list[str]:
+        sentences = (sentence for notice in self.ordinary for sentence in notice.body.split("。")[1:-1][::3])
+        return [sentence + "。" for sentence in sentences if 15 < len(sentence) < 110]
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        return [notice.title for notice in self.ordinary if notice.title.startswith("关于")]

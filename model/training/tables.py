@@ -1,0 +1,57 @@
+"""A user's table of known events, as a spreadsheet saves it."""
+
+import csv
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from model.errors import DataError
+from model.schema import Schema
+from model.text import fold
+from model.training.data import read_text
+
+_OWN_COLUMNS = {"type": "type", "事件类型": "type", "类型": "type", "id": "id", "公告id": "id"}
+
+
+@dataclass(frozen=True)
+class KnownEvent:
+    line: int
+    type: str
+    """As the table writes it."""
+    announcement_id: str
+    values: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Table:
+    events: list[KnownEvent]
+    unused_columns: list[str]
+
+
+def read_table(path: Path, schema: Schema) -> Table:
+    """The header is the first row with a type column. Columns bear the roles' English or Chinese names."""
+    columns = {name: name for name in schema.roles} | {role.chinese: name for name, role in schema.roles.items()}
+    columns = {_heading(heading): name for heading, name in (columns | _OWN_COLUMNS).items()}
+    text = read_text(path)
+    try:
+        for delimiter in ",;\t":
+            rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+            for header in rows:
+                names = [columns.get(_heading(cell)) for cell in header]
+                if "type" in names and len(header) > 1:
+                    if twice := {name for name in names if name and names.count(name) > 1}:
+                        raise DataError(f"{path}:{rows.line_num}: two columns hold {min(twice)}")
+                    unused = [cell for cell, name in zip(header, names, strict=True) if cell.strip() and not name]
+                    return Table([_event(rows.line_num, names, row) for row in rows if "".join(row).strip()], unused)
+    except csv.Error as error:
+        raise DataError(f"{path}:{rows.line_num}: {error}") from error
+    raise DataError(f"{path} has no header row with a column named type or 事件类型")
+
+
+def _heading(cell: str) -> str:
+    return fold(cell).replace("_", "")
+
+
+def _event(line: int, names: list[str | None], row: list[str]) -> KnownEvent:
+    values = {name: cell.strip() for name, cell in zip(names, row, strict=False) if name and cell.strip()}
+    return KnownEvent(line, values.pop("type", ""), values.pop("id", ""), values)

@@ -1,0 +1,58 @@
+"""What the commands that run the model without the daemon share."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from model import Document, Extraction, Extractor
+
+if TYPE_CHECKING:
+    from monitor.settings import Settings
+
+ModelOption = Annotated[Path | None, typer.Option(help="A trained model's folder. [default: DLEMC_MODEL, or ours]")]
+DeviceOption = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. [default: DLEMC_DEVICE, or auto]")]
+
+
+def settings_with(model: Path | None, device: str | None = None) -> "Settings":
+    from monitor.settings import Settings
+
+    given = {"model": model, "device": device}
+    return Settings.load().model_copy(update={name: value for name, value in given.items() if value})
+
+
+def load_extractor(settings: "Settings") -> Extractor:
+    return Extractor.load(settings.model, device=settings.device, encoder=settings.encoder)
+
+
+def extract_with_progress(extractor: Extractor, documents: Sequence[Document]) -> Iterator[Extraction]:
+    import sys
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    # Results that go to a pipe must not be diverted to the bar's terminal.
+    bar = Progress(
+        console=console, transient=True, disable=not console.is_terminal, redirect_stdout=sys.stdout.isatty()
+    )
+    with bar:
+        yield from bar.track(extractor.stream(documents), len(documents), description="Extracting")
+
+
+class Documents(list[Document]):
+    """The announcements of some files. Each problem is told as it is met."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        from monitor.inputs import Problem, read_announcements
+        from monitor.terminal import tell
+
+        super().__init__()
+        self.skipped = 0
+        for item in read_announcements(files):
+            if isinstance(item, Problem):
+                tell(str(item))
+                self.skipped += item.skipped
+            else:
+                self.append(item.document)

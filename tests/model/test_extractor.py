@@ -1,0 +1,118 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from model import Document, Extractor, ModelError
+from model.engine import Engine
+from model.folder import MANIFEST_FILE, WEIGHTS_FILE, build_network, read_model
+from model.inference import examine
+from model.network.batch import Batch
+from model.reading import WINDOWS_A_STEP
+from model.schema import DEFAULT_MODEL
+from model.text import WINDOW_TOKENS, Passage
+from tests.model.tiny import NOTICES
+
+HEADER = "证券代码：600991 证券简称：汀兰电子\n"
+FILLER = "第{}条 双方应当按照约定的进度交付设备，并在验收合格后支付相应款项。\n"
+RESUMPTION = "经申请，公司股票自2027年3月9日开市起复牌。\n"
+
+
+def filler(count):
+    return "".join(FILLER.format(number) for number in range(count))
+
+
+def essentials(extraction):
+    return [(event.type, event.evidence, event.arguments) for event in extraction.events]
+
+
+def test_the_scripted_heads_equal_the_eager_ones():
+    engine = Engine(DEFAULT_MODEL, "cpu")
+    eager = build_network(engine.manifest.network, engine.schema, engine.bert.width).eval()
+    eager.load_state_dict(read_model(DEFAULT_MODEL)[2])
+    assert all(isinstance(getattr(engine.network, name), torch.jit.ScriptModule) for name in eager.HEADS)
+    body = "“24汀兰01”（149001）、“24汀兰02”（149002）将于2027年3月15日支付利息。"
+    passage = Passage.of(Document(title="付息公告", body=body))
+    (features,) = engine.bert.features([passage])
+    with torch.no_grad():
+        ours, theirs = (
+            examine(network, network.detect(Batch([passage], engine.device), features)[0], engine.schema)
+            for network in (engine.network, eager)
+        )
+    assert len(ours.entities) >= 5
+    for name in ("announcing", "announced", "master", "roles", "links", "similarity"):
+        torch.testing.assert_close(getattr(ours, name), getattr(theirs, name))
+
+
+def test_a_result_does_not_depend_on_the_rest_of_its_batch(shipped):
+    documents = [notice.document for notice in NOTICES] + [Document(body=HEADER + filler(20) + RESUMPTION)]
+    alone = [essentials(shipped.extract([document])[0]) for document in documents]
+    assert [essentials(result) for result in shipped.extract(documents)] == alone
+
+
+@pytest.mark.parametrize("before", [0, 75, 150])
+def test_an_event_is_found_anywhere_in_a_long_document_in_bounded_steps(shipped, before):
+    document = Document(
+        title="关于签订供货合同的公告", body=HEADER + filler(before) + RESUMPTION + filler(150 - before)
+    )
+    reading, costs = shipped.begin(document), []
+    while reading.result is None:
+        costs.append(reading.cost)
+        shipped.advance([reading])
+    (event,) = reading.result.events
+    assert (event.type, event.value("security_code"), event.value("effective_date")) == (
+        "resumption",
+        "600991",
+        "2027-03-09",
+    )
+    assert document.quote(event.evidence) in RESUMPTION
+    assert len(costs) > 2
+    assert max(costs[:-1]) <= (WINDOWS_A_STEP + 1) * WINDOW_TOKENS
+
+
+@pytest.mark.parametrize("text", ["", " \n", "。", "[CLS][SEP]\x02", "\ud83d\x00", "1" * 700])
+def test_text_without_meaning_gives_no_event(shipped, text):
+    results = shipped.extract([Document(title=text), Document(body=text)])
+    assert [result.events for result in results] == [(), ()]
+
+
+@pytest.mark.parametrize(("device", "cause"), [("cuda:99", "absent"), ("tpu", "unknown device"), ("cuda:x", "unknown")])
+def test_a_device_that_is_not_there_is_an_error(device, cause):
+    with pytest.raises(ModelError, match=cause):
+        Extractor.load(device=device)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_in_half_precision_agrees_with_the_cpu(tiny_model):
+    on_gpu, on_cpu = Extractor.load(tiny_model), Extractor.load(tiny_model, device="cpu")
+    assert on_gpu.device in ("cuda:0 bf16", "cuda:0 fp16")
+    documents = [notice.document for notice in NOTICES]
+    assert list(map(essentials, on_gpu.extract(documents))) == list(map(essentials, on_cpu.extract(documents)))
+
+
+def test_an_encoder_that_cannot_be_had_names_both_ways_round(tmp_path):
+    with pytest.raises(ModelError, match=r"HF_ENDPOINT.*DLEMC_ENCODER"):
+        Extractor.load(encoder=str(tmp_path))
+
+
+def test_a_damaged_or_newer_model_is_named(tiny_model, tmp_path):
+    with pytest.raises(ModelError, match=r"lacks model\.json"):
+        Extractor.load(tmp_path)
+    shutil.copytree(tiny_model, tmp_path, dirs_exist_ok=True)
+    (tmp_path / WEIGHTS_FILE).write_bytes(b"cut short")
+    with pytest.raises(ModelError, match="damaged"):
+        Extractor.load(tmp_path)
+    (tmp_path / MANIFEST_FILE).write_text(json.dumps({"format": 99}))
+    with pytest.raises(ModelError, match="upgrade"):
+        Extractor.load(tmp_path)
+
+
+def test_the_default_weights_are_at_most_25_megabytes():
+    assert (DEFAULT_MODEL / WEIGHTS_FILE).stat().st_size <= 25_000_000
+
+
+def test_importing_the_package_leaves_torch_unloaded():
+    subprocess.run([sys.executable, "-c", "import sys, model; assert 'torch' not in sys.modules"], check=True)
