@@ -1,0 +1,30 @@
+"""`dlemc doctor`."""
+
+import asyncio
+import json
+from typing import Annotated
+
+import typer
+
+from monitor.terminal import printable
+
+
+def doctor(
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each check.")] = False,
+) -> None:
+    """Check the settings, broker, topics, database, schema, model and device, and say what to do about failures.
+
+    It changes nothing, and may run beside the daemon. The exit status is 1 if a check failed; warnings don't count.
+    """
+    raise typer.Exit(1 if asyncio.run(_print_findings(as_json)) else 0)
+
+
+async def _print_findings(as_json: bool) -> bool:
+    from monitor.doctor import examine
+
+    failed = False
+    async for finding in examine():
+        line = printable(f"{finding.status:<9}{finding.check:<10}{finding.detail}")
+        print(json.dumps(finding._asdict(), ensure_ascii=False) if as_json else line, flush=True)
+        failed |= finding.status == "failed"
+    return failed
