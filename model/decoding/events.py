@@ -45,6 +45,7 @@ def decode(findings: Findings, schema: Schema, thresholds: Thresholds) -> Extrac
         name = findings.types[t]
         event_type = schema.types[name]
         roles = findings.roles[t] * _allowed(entities, name, schema)
+        roles[_overshadowed(entities, roles.max(axis=1))] = 0
         anchor_roles = [schema.role_names.index(role) for role in event_type.anchors]
         records = find_records(roles, findings.links[t], anchor_roles, thresholds)
         for record in records:
@@ -62,6 +63,19 @@ def _allowed(entities: list[Entity], type_name: str, schema: Schema) -> Scores:
     wanted = [ENTITY_CLASSES.index(role.entity) if name in own else -1 for name, role in schema.roles.items()]
     classes = [entity.mentions[0].entity_class for entity in entities]
     return np.equal.outer(classes, wanted).astype(np.float32)
+
+
+def _overshadowed(entities: list[Entity], strengths: Scores) -> list[int]:
+    """The entities that are only a stronger one's text, cut differently."""
+    taken: set[tuple[int, int]] = set()
+    beaten = []
+    for index in np.argsort(-strengths, kind="stable").tolist():
+        places = [{(m.entity_class, token) for token in range(m.start, m.end)} for m in entities[index].read]
+        if all(place & taken for place in places):
+            beaten.append(index)
+        else:
+            taken.update(*places)
+    return beaten
 
 
 def _arguments(record: Record, schema: Schema, fusion: Fusion) -> dict[str, Argument]:

@@ -8,7 +8,7 @@ from model.decoding.mentions import Scores
 from model.network.config import Thresholds
 
 _LINKED = 0.5
-_LINKED_ENOUGH_FOR_A_ROLE = 0.3
+_UNRELATED = 0.1
 
 
 @dataclass(frozen=True)
@@ -21,53 +21,61 @@ class Record:
     """That this security is among those which the type is announced for."""
 
 
+Security = dict[int, int]
+"""The entity that fills each anchor role."""
+
+
 def find_records(roles: Scores, links: Scores, anchor_roles: list[int], thresholds: Thresholds) -> list[Record]:
     """roles [entities, roles] and links [entities, entities] are one type's probabilities."""
-    securities = _securities(roles, (links + links.T) / 2, anchor_roles, thresholds)
-    if len(securities) < 2:
-        anchors = securities[0] if securities else []
-        # The links only break ties, which keeps a share's name from being paired with its bond's code.
-        belonging = 0.9 + 0.1 * _belonging(links, anchors) if anchors else np.ones(len(roles), np.float32)
-        return [Record(anchors, _candidates(roles, belonging, anchors[:1], thresholds), 1.0)]
-    founders = [anchors[0] for anchors in securities]
+    roles = roles * (roles >= thresholds.role)
+    securities = _securities(roles, (links + links.T) / 2, anchor_roles)
+    likelihoods = [float(np.mean([roles[entity, role] for role, entity in s.items()])) for s in securities]
+    kept = [index for index, p in enumerate(likelihoods) if p >= thresholds.anchor or p == max(likelihoods)]
+    if not kept:
+        return [Record([], _ranked(roles), 1.0)]
+    belonging = np.stack([links[:, list(security.values())].mean(axis=1) for security in securities])
     records = []
-    for anchors in sorted(securities):
-        belonging = _belonging(links, anchors)
-        belonging[[founder for founder in founders if founder != anchors[0]]] = 0
-        belonging[belonging < _LINKED_ENOUGH_FOR_A_ROLE] = 0
-        likelihood = float(roles[anchors][:, anchor_roles].max())
-        records.append(Record(anchors, _candidates(roles, belonging, anchors[:1], thresholds), likelihood))
+    for index in sorted(kept, key=lambda index: min(securities[index].values())):
+        own = securities[index]
+        # A value that selects no security strongly still goes to the one that it selects most.
+        belongs = belonging[index] >= np.minimum(_LINKED, 0.9 * belonging[kept].max(axis=0))
+        scores = roles * (belongs * (_UNRELATED + belonging[index]))[:, None]
+        for security in securities:
+            for role, entity in security.items():
+                if own.get(role) == entity:
+                    scores[entity, role] = 2
+                elif role in own or belonging[index, entity] < _LINKED or role == anchor_roles[0]:
+                    scores[entity, role] = 0
+        records.append(Record(list(own.values()), _ranked(scores), likelihoods[index] if len(kept) > 1 else 1.0))
     return records
 
 
-def _securities(roles: Scores, links: Scores, anchor_roles: list[int], thresholds: Thresholds) -> list[list[int]]:
-    """An anchor joins the security that it selects most strongly, or founds another where it selects none."""
-    securities: list[list[int]] = []
-    placed: set[int] = set()
+def _securities(roles: Scores, links: Scores, anchor_roles: list[int]) -> list[Security]:
+    """Role by role, securities and anchors are matched one to one, the strongest link first.
+
+    An anchor left over founds a security, unless it is linked to one. Once a surer role has told the securities
+    apart, a leftover is most often a second name, so even a weak link is enough.
+    """
+    securities: list[Security] = []
     for role in anchor_roles:
-        for entity in np.argsort(-roles[:, role], kind="stable").tolist():
-            if roles[entity, role] < thresholds.role:
-                break
-            if entity in placed:
-                continue
-            placed.add(entity)
-            selected = [anchors for anchors in securities if links[entity, anchors].mean() >= _LINKED]
-            if len(selected) == 1:
-                selected[0].append(entity)
-            elif not selected and (not securities or roles[entity, role] >= thresholds.anchor):
-                securities.append([entity])
+        waiting = [entity for entity in np.argsort(-roles[:, role], kind="stable").tolist() if roles[entity, role]]
+        floor = _UNRELATED if securities else _LINKED
+
+        def link(entity: int, security: Security) -> float:
+            return float(links[entity, list(security.values())].mean())
+
+        offers = [(link(e, s) * roles[e, role], e, index) for e in waiting for index, s in enumerate(securities)]
+        for strength, entity, index in sorted(offers, reverse=True):
+            if entity in waiting and role not in securities[index] and strength >= _UNRELATED / 2:
+                securities[index][role] = entity
+                waiting.remove(entity)
+        for entity in waiting:
+            if all(link(entity, security) < floor for security in securities):
+                securities.append({role: entity})
     return securities
 
 
-def _belonging(links: Scores, anchors: list[int]) -> Scores:
-    belonging: Scores = links[:, anchors].mean(axis=1)
-    belonging[anchors] = np.maximum(belonging[anchors], _LINKED)
-    return belonging
-
-
-def _candidates(roles: Scores, belonging: Scores, founder: list[int], thresholds: Thresholds) -> dict[int, list[int]]:
-    scores = roles * (roles >= thresholds.role) * belonging[:, None]
-    scores[founder] *= 100
-    ranked = np.argsort(-scores, axis=0, kind="stable")
+def _ranked(scores: Scores) -> dict[int, list[int]]:
+    order = np.argsort(-scores, axis=0, kind="stable")
     filled = np.flatnonzero(scores.any(axis=0)).tolist()
-    return {role: [entity for entity in ranked[:, role].tolist() if scores[entity, role]] for role in filled}
+    return {role: [entity for entity in order[:, role].tolist() if scores[entity, role]] for role in filled}
