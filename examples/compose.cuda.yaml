@@ -1,0 +1,12 @@
+# docker compose -f compose.yaml -f examples/compose.cuda.yaml up --build
+services:
+  monitor:
+    build:
+      args: { VARIANT: cuda }
+    environment:
+      DLEMC_DEVICE: cuda # An error, not a slow start on the CPU, if the GPU is not passed through.
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - { driver: nvidia, count: 1, capabilities: [gpu] }

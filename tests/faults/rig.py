@@ -1,0 +1,220 @@
+"""One deployment under test: its topics, its database, its daemons, and a record of all that was sent to it."""
+
+import asyncio
+import inspect
+import json
+import signal
+import time
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from urllib.parse import urlsplit
+
+import asyncpg
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.errors import KafkaError
+
+from tests.faults.audit import audit_alerts, audit_rows
+from tests.faults.process import Process
+from tests.faults.proxy import Proxy
+from tests.faults.traffic import PARTITIONS, UNWATCHED, WATCHED, Traffic
+from tests.support.servers import Servers
+from tests.support.waiting import DEADLINE_SECONDS
+
+POLL_INTERVAL = 8
+SETTINGS = {
+    # Short, so that the group soon gives up on a killed member, and an outage soon outlasts the poll interval.
+    "DLEMC_KAFKA_SESSION_TIMEOUT": "6",
+    "DLEMC_KAFKA_MAX_POLL_INTERVAL": str(POLL_INTERVAL),
+    "DLEMC_DATABASE_TIMEOUT": "5",
+}
+
+
+class Rig:
+    def __init__(self, sandbox, topics, database_url, folder, seed):
+        self.sandbox, self.servers = sandbox, Servers.of(sandbox)
+        self.topics, self.database_url, self.folder = topics, database_url, folder
+        self.settings = SETTINGS | topics.environment
+        self.settings |= {"DLEMC_DATABASE_URL": database_url, "FAULT_SWITCHES": str(folder)}
+        self.traffic = Traffic(seed)
+        self.proxy = None
+        self.daemons = []
+        """Those that must be running. If one ends unasked, the next wait fails."""
+        self.processes = []
+        self.sent = {}
+        self.received = []
+        self.refused = set()
+        """Announcements whose alerts the broker is meant to refuse."""
+        self.read_up_to = {}
+        self._exits = AsyncExitStack()
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *exception):
+        for process in self.processes:
+            process.kill()
+        await self._exits.aclose()
+
+    async def use_proxy(self):
+        """Daemons started from now on reach PostgreSQL through `self.proxy`."""
+        port = self.sandbox.postgres.port
+        self.proxy = await self._exits.enter_async_context(Proxy(port))
+        self.settings["DLEMC_DATABASE_URL"] = self.database_url.replace(f":{port}/", f":{self.proxy.port}/")
+
+    def spawn(self, *arguments, **settings):
+        self.processes.append(Process(arguments, self.settings | settings, self.folder))
+        return self.processes[-1]
+
+    async def command(self, *arguments, status=0, **settings):
+        process = self.spawn(*arguments, **settings)
+        assert await self.ended(process) == status, process.output
+        return process.output
+
+    async def migrate(self):
+        await self.command("migrate", "--partitions", str(PARTITIONS))
+
+    async def start(self, **settings):
+        daemon = self.spawn("run", **settings)
+        self.daemons.append(daemon)
+        await self.until(daemon.is_ready, "a daemon to be ready")
+        return daemon
+
+    async def warm_up(self):
+        await self.send([self.traffic.notice(partition=number) for number in range(PARTITIONS)])
+        await self.send(self.traffic.mixture(30))
+        await self.start()
+        await self.settle()
+
+    def release(self, daemon):
+        """From now on it may end."""
+        self.daemons.remove(daemon)
+        return daemon
+
+    async def stop(self, daemon):
+        self.release(daemon).signal(signal.SIGTERM)
+        assert await self.ended(daemon) == 0, daemon.output
+
+    async def ended(self, process):
+        await self.until(lambda: process.status is not None, "a process to end")
+        return process.status
+
+    async def until(self, condition, what):
+        deadline = time.monotonic() + DEADLINE_SECONDS
+        while True:
+            for daemon in self.daemons:
+                assert daemon.status is None, f"a daemon ended with {daemon.status}:\n{daemon.output[-4000:]}"
+            value = condition()
+            if value := await value if inspect.isawaitable(value) else value:
+                return value
+            if time.monotonic() > deadline:
+                logs = "\n\n".join(process.output[-3000:] for process in self.daemons or self.processes[-1:])
+                raise AssertionError(f"gave up waiting for {what}:\n{logs}")
+            await asyncio.sleep(0.2)
+
+    @contextmanager
+    def switch(self, name):
+        (self.folder / name).touch()
+        try:
+            yield
+        finally:
+            (self.folder / name).unlink(missing_ok=True)
+
+    @property
+    def database_name(self):
+        return urlsplit(self.database_url).path[1:]
+
+    async def query(self, statement, *arguments):
+        connection = await asyncpg.connect(self.database_url)
+        try:
+            return await connection.fetch(statement, *arguments)
+        finally:
+            await connection.close()
+
+    async def count(self, rows, *arguments):
+        return (await self.query(f"SELECT count(*) FROM {rows}", *arguments))[0][0]
+
+    async def stored(self, messages):
+        """How many of these announcements have a row."""
+        return await self.count(
+            "announcements WHERE is_current AND announcement_id = ANY($1)", [m.id for m in messages]
+        )
+
+    def producer(self, **options):
+        return AIOKafkaProducer(bootstrap_servers=self.servers.kafka, enable_idempotence=True, **options)
+
+    async def send(self, messages, producer=None):
+        """Returns the partition and offset of each, once the broker has them all."""
+        async with AsyncExitStack() as stack:
+            producer = producer or await stack.enter_async_context(self.producer(linger_ms=5))
+            futures = [await producer.send(self.topics.input, m.value, m.key, m.partition) for m in messages]
+            places = [(record.partition, record.offset) for record in await asyncio.gather(*futures)]
+        self.sent.update(zip(places, messages, strict=True))
+        return places
+
+    @asynccontextmanager
+    async def under_load(self, per_second=40):
+        """Messages keep coming for as long as the block lasts."""
+        over = asyncio.Event()
+
+        async def feed():
+            async with self.producer() as producer:
+                while not over.is_set():
+                    await self.send(self.traffic.mixture(per_second // 4), producer)
+                    await asyncio.sleep(0.25)
+
+        feeding = asyncio.create_task(feed())
+        try:
+            yield
+        finally:
+            over.set()
+            await feeding
+
+    async def committed(self):
+        async with self.servers.admin() as admin:
+            offsets = await admin.list_consumer_group_offsets(self.topics.group_id)
+        return {partition.partition: committed.offset for partition, committed in offsets.items()}
+
+    async def members(self):
+        async with self.servers.admin() as admin:
+            [response] = await admin.describe_consumer_groups([self.topics.group_id])
+        return {member["member_id"] for member in response.to_object()["groups"][0]["members"]}
+
+    async def has_committed_all(self):
+        try:
+            committed = await self.committed()
+        except KafkaError:  # A broker that has just started is still loading the group.
+            return False
+        return all(offset < committed.get(partition, 0) for partition, offset in self.sent)
+
+    async def has_sent_all(self):
+        return not await self.count("deliveries WHERE sent_at IS NULL AND parked_at IS NULL")
+
+    async def settle(self):
+        """Waits until the daemons claim to be done. Whether they are is for `discrepancies` to say."""
+        await self.until(self.has_committed_all, "every offset to be committed")
+        await self.until(self.has_sent_all, "every alert to be marked")
+        for daemon in self.daemons:
+            await self.until(daemon.is_ready, "every daemon to be ready")
+
+    async def read_alerts(self, types=WATCHED + UNWATCHED):
+        """Adds what is new on the alert topics to `received`."""
+        partitions = {TopicPartition(self.topics.alerts(event_type), 0): event_type for event_type in types}
+        async with AIOKafkaConsumer(bootstrap_servers=self.servers.kafka) as consumer:
+            consumer.assign(list(partitions))
+            ends = await consumer.end_offsets(list(partitions))
+            for partition, event_type in partitions.items():
+                consumer.seek(partition, self.read_up_to.setdefault(event_type, 0))
+            while any(self.read_up_to[event_type] < ends[partition] for partition, event_type in partitions.items()):
+                for partition, records in (await consumer.getmany(timeout_ms=200)).items():
+                    event_type = partitions[partition]
+                    self.received += [(event_type, one.key.decode(), json.loads(one.value)) for one in records]
+                    self.read_up_to[event_type] = records[-1].offset + 1
+        return self.received
+
+    @property
+    def repeated_alerts(self):
+        return len(self.received) - len({alert["id"] for _, _, alert in self.received})
+
+    async def discrepancies(self):
+        await self.settle()
+        assert self.sent, "nothing was sent, so nothing can be compared"
+        return await audit_rows(self.sent, self.query) + audit_alerts(self.sent, await self.read_alerts(), self.refused)

@@ -1,0 +1,78 @@
+import asyncpg
+import pytest
+
+from tests.faults import strains
+from tests.faults.scripted import RAISES
+
+
+@pytest.mark.soak
+async def test_two_daemons_share_the_work_and_hand_it_back(rig):
+    await strains.second_daemon_joins_and_leaves(rig)
+    assert await rig.discrepancies() == []
+
+
+async def test_three_daemons_lose_nothing_as_they_join_leave_and_die(rig):
+    await strains.two_more_join_and_one_is_killed(rig)
+    assert await rig.discrepancies() == []
+
+
+@pytest.mark.soak
+async def test_member_that_wakes_after_its_eviction_doubles_nothing(rig):
+    await strains.frozen_member_comes_back(rig)
+    assert await rig.discrepancies() == []
+
+
+async def test_batch_that_runs_out_of_memory_is_split_and_nothing_is_set_aside(rig):
+    await strains.little_memory(rig)
+    assert await rig.discrepancies() == []
+
+
+async def test_document_that_fails_alone_is_set_aside_and_its_neighbours_are_not(rig):
+    await strains.document_that_raises(rig)
+    assert await rig.discrepancies() == []
+
+
+async def test_gzip_snappy_lz4_and_zstd_are_read(rig):
+    await strains.compressed_input(rig)
+    assert await rig.discrepancies() == []
+
+
+async def test_committed_transactions_are_read_and_aborted_ones_are_not(rig):
+    await strains.transactional_input(rig)
+    assert await rig.discrepancies() == []
+
+
+async def test_migrations_started_together_all_succeed(bare_rig):
+    rig = bare_rig
+    holder = await asyncpg.connect(rig.database_url)
+    # Uncommitted, this table stops the first migration halfway until the others have begun.
+    await holder.execute("BEGIN; CREATE TABLE dead_letters ()")
+    migrations = [rig.spawn("migrate") for _ in range(3)]
+
+    async def all_are_waiting():
+        return await rig.count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") == 3
+
+    try:
+        await rig.until(all_are_waiting, "the migrations to overlap")
+    finally:
+        await holder.close()
+    for migration in migrations:
+        assert await rig.ended(migration) == 0, migration.output
+    assert sum("up to date" in migration.output for migration in migrations) == 2
+    await rig.warm_up()
+    assert await rig.discrepancies() == []
+
+
+@pytest.mark.soak
+async def test_document_set_aside_by_a_bad_model_gives_its_alert_when_replayed(rig):
+    await rig.send([rig.traffic.notice("delisting", title=RAISES, dead="model_error")])
+    assert await rig.discrepancies() == []
+    [(letter,)] = await rig.query("SELECT id FROM dead_letters WHERE reason = 'model_error'")
+
+    async def has_come():
+        return [one for _, _, one in await rig.read_alerts() if RAISES in one["data"]["announcement"]["title"]]
+
+    with rig.switch("mended"):
+        await rig.command("dead-letters", "replay", str(letter))
+        [alert] = await rig.until(has_come, "the replayed announcement's alert")
+    assert alert["data"]["type"] == "delisting"
