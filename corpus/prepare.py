@@ -5,6 +5,7 @@ usage: python corpus/prepare.py REFERENCE_FOLDER OUT_FOLDER
 
 import gzip
 import json
+import random
 import re
 import sys
 import zlib
@@ -15,6 +16,7 @@ from typing import Any
 from model import Schema
 from model.text import fold
 from model.training.data import Label, Notice, read_notices, write_notices
+from model.training.generator import generate
 
 HERE = Path(__file__).parent
 _ONE_IN = 16
@@ -55,6 +57,11 @@ def _few_of_each_shape(notices: Iterable[Notice]) -> list[Notice]:
     return [notice for alike in shapes.values() for notice in alike[:_TITLES_OF_A_SHAPE]]
 
 
+def _generated(*, held_out: bool) -> list[Notice]:
+    rng = random.Random("measurement")
+    return [Notice.model_validate(generate(rng, held_out=held_out)) for _ in range(200)]
+
+
 def main(reference: Path, out: Path) -> None:
     schema = Schema.load()
     development = read_notices(sorted(reference.glob("dev-*.jsonl")), schema)
@@ -75,6 +82,8 @@ def main(reference: Path, out: Path) -> None:
         "validation": [notice for notice in written if notice.id in kept],
         "real": _few_of_each_shape(notice for notice in real if notice.id in telling),
         "ordinary": _few_of_each_shape(notice for notice in real if notice.id not in telling),
+        "seen-wordings": _generated(held_out=False),
+        "unseen-wordings": _generated(held_out=True),
     }
     out.mkdir(parents=True, exist_ok=True)
     for name, notices in files.items():

@@ -43,8 +43,8 @@ class Plan:
     """Examples drawn for each round."""
     passes: int = 2
     """BERT's features cost more than a step on them, so each round's are used this often."""
-    batch_size: int = 12
-    learning_rate: float = 2e-3
+    batch_size: int = 16
+    learning_rate: float = 1.5e-3
     validate_every: int = 10
     seed: int = 0
 

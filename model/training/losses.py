@@ -114,5 +114,5 @@ def _argument_losses(
         same = torch.einsum("eir,ejr->ij", fills, fills).clamp(max=1)
         rivalry = (likely[:, :, None] * likely[:, None]).amax((0, 3)).maximum(same).fill_diagonal_(0)
         losses["similarity"] = binary_loss(verdict.similarity, same, rivalry, reduction="sum") / (4 + rivalry.sum())
-        losses["links"] = 0.6 * link_loss
+        losses["links"] = link_loss
     return losses

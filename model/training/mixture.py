@@ -64,10 +64,12 @@ class Mixture:
         return passage.excerpt([*windows.tolist(), *self._telling_windows(passage, rng, 2)])
 
     def _telling_windows(self, passage: Passage, rng: random.Random, count: int) -> list[int]:
-        """Random windows, those with the rarer of the types' words most often."""
+        return rng.choices(range(len(passage.window_starts)), self.window_weights(passage), k=count)
+
+    def window_weights(self, passage: Passage) -> list[float]:
+        """Highest for windows with those of the types' words that are rare in ordinary notices."""
         texts = [passage.text[a : a + n] for a, n in zip(passage.window_starts, passage.window_lengths, strict=True)]
-        weights = [1 + sum(self._rarity.get(cue, 100) for cue in set(self._cues.findall(text))) for text in texts]
-        return rng.choices(range(len(texts)), weights, k=count)
+        return [1 + sum(self._rarity.get(cue, 100) for cue in set(self._cues.findall(text))) for text in texts]
 
     @cached_property
     def _rarity(self) -> dict[str, float]:

@@ -36,7 +36,7 @@ def train(
     variant: Annotated[Variant, typer.Option(help="Our heads, the paper's, or one of its pipelines.")] = Variant.OURS,
     rounds: Annotated[int, typer.Option(min=1, help="Rounds of 240 notices, with a checkpoint after each.")] = 100,
     validate_every: Annotated[int, typer.Option(min=1, help="Rounds between two validations.")] = 10,
-    learning_rate: Annotated[float, typer.Option(min=0, help="The highest learning rate.")] = 2e-3,
+    learning_rate: Annotated[float, typer.Option(min=0, help="The highest learning rate.")] = 1.5e-3,
     seed: Annotated[int, typer.Option(help="The same seed and files give the same model.")] = 0,
     device: DeviceOption = None,
 ) -> None:
