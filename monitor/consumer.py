@@ -123,6 +123,7 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
             ledger = self._ledgers.get(partition)
             if ledger is None or (committed or 0) > ledger.position:
                 ledger = self._replace_ledger(partition, start)
+                log.info("reading", partition=partition.partition, offset=start, resumed=committed is not None)
             ledger.committed = committed
             self._client.seek(partition, ledger.position)
             self._unplaced.remove(partition)

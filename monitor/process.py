@@ -22,6 +22,8 @@ GRACE_SECONDS = 8
 
 async def serve(settings: Settings) -> NoReturn:
     """The first SIGTERM or SIGINT drains; a second ends the process at once."""
+    if unknown := Settings.unknown_variables():
+        log.warning("these variables are not settings, and are ignored", names=unknown)
     daemon = Daemon(settings)
     watchdog = asyncio.create_task(_keep_watchdog_quiet(settings.model_timeout + 60))
 

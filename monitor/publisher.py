@@ -36,15 +36,13 @@ async def publish(
     remaining = iter(announcements)
     stamps = _Stamps()
     async with input_producer(settings) as producer:
-        # Reading may block, on a pipe for instance, and the producer's connections need the loop.
-        while chunk := await asyncio.to_thread(_take_chunk, remaining):
-            results = await asyncio.gather(
-                *[await _enqueue(producer, settings, announcement, stamps) for announcement in chunk],
-                return_exceptions=True,
-            )
+        # Reading blocks the loop, so it is done only while nothing is in flight.
+        while chunk := _take_chunk(remaining):
+            pending = [await _enqueue(producer, settings, announcement, stamps) for announcement in chunk]
+            results = await asyncio.gather(*pending, return_exceptions=True)
             for announcement, result in zip(chunk, results, strict=True):
                 if isinstance(result, errors.MessageSizeTooLargeError):
-                    on_refusal(f"{announcement.id}: too large for {settings.input_topic}; raise its max.message.bytes")
+                    on_refusal(f"{announcement.id}: larger than the max.message.bytes of {settings.input_topic}")
                 elif isinstance(result, BaseException):
                     raise result
                 else:
@@ -81,10 +79,14 @@ def _take_chunk(announcements: Iterator[Announcement]) -> list[Announcement]:
 async def _enqueue(
     producer: AIOKafkaProducer, settings: Settings, announcement: Announcement, stamps: _Stamps
 ) -> asyncio.Future[object]:
-    acknowledgement: asyncio.Future[object] = await producer.send(
-        settings.input_topic,
-        announcement.to_message(),
-        key=(announcement.security_code or announcement.id).encode(),
-        timestamp_ms=stamps.next(announcement.identity),
-    )
+    acknowledgement: asyncio.Future[object] = asyncio.Future()
+    try:
+        acknowledgement = await producer.send(
+            settings.input_topic,
+            announcement.to_message(),
+            key=(announcement.security_code or announcement.id).encode(),
+            timestamp_ms=stamps.next(announcement.identity),
+        )
+    except errors.MessageSizeTooLargeError as error:
+        acknowledgement.set_exception(error)
     return acknowledgement

@@ -80,6 +80,12 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings
 
+    @classmethod
+    def unknown_variables(cls) -> list[str]:
+        """Probably misspelt. They are not refused, because Kubernetes sets such names for a service called dlemc."""
+        known = {"config", *cls.model_fields, *(f"{name}_file" for name in SECRETS)}
+        return sorted(name for name in os.environ if name.startswith("DLEMC_") and name[6:].lower() not in known)
+
     def alert_topic(self, event_type: str) -> str:
         separator = "" if self.alert_prefix.endswith((".", "-", "_")) else "."
         return f"{self.alert_prefix}{separator}{event_type}"
@@ -92,6 +98,8 @@ class Settings(BaseSettings):
             raise MonitorError(f"DLEMC_MODEL: {self.model} is not a model folder: {error}") from None
 
     def watched_types(self, schema: Schema) -> frozenset[str]:
+        if self.watch == ("all",):
+            return frozenset(schema.types)
         try:
             return frozenset(event_type for name in self.watch for event_type in schema.resolve(name))
         except ValueError as error:

@@ -28,6 +28,7 @@ class Worker:
         self._hand_on = hand_on
         self._batcher = Batcher(inference.extractor.token_budget)
         self._arrived = asyncio.Event()
+        self._model_is_proven = False
 
     def accept(self, job: Job) -> None:
         if job.announcement is None:
@@ -84,6 +85,10 @@ class Worker:
             await self._inference.require_working()
             self._reject(task, "model_crash", f"the process died or hung {deaths} times while reading this text")
             return
+        if not self._model_is_proven:
+            # A model that dies on every text must die here, where no document is counted.
+            await self._inference.require_working()
+            self._model_is_proven = True
         if task.reading is None:
             log.warning("reading a suspect alone", message=task.job.message.place, deaths=deaths)
         counts = {task.job.message.fingerprint: deaths + 1}

@@ -1,5 +1,6 @@
 """The `dlemc` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -67,6 +68,9 @@ app.command()(evaluate)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # What is piped is UTF-8 in any locale. A terminal keeps its own encoding.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         app(prog_name="dlemc")
     except (MonitorError, ModelError, DataError) as error:

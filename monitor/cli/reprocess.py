@@ -1,10 +1,12 @@
 import asyncio
+import os
 from datetime import date
 from typing import Annotated
 
 import typer
 
 from monitor.errors import MonitorError
+from monitor.terminal import tell
 
 
 def _day(written: str) -> date:
@@ -32,10 +34,15 @@ def reprocess(
     have this model's events are passed over, so a run that was stopped resumes where it was.
     """
     from monitor import reprocess
+    from monitor.inference import ModelHung
     from monitor.settings import Settings
 
     if since and until and since > until:
         raise MonitorError(f"--since {since} is after --until {until}")
-    counts = asyncio.run(reprocess.reprocess(Settings.load(), since, until, alerts=alerts))
+    try:
+        counts = asyncio.run(reprocess.reprocess(Settings.load(), since, until, alerts=alerts))
+    except ModelHung as error:
+        tell(f"error: {error}")
+        os._exit(1)  # An ordinary exit would wait for the model's thread.
     print(", ".join(f"{name}: {counts[name]}" for name in ("announcements", "events", "alerts", "failures")))
     raise typer.Exit(1 if counts["failures"] else 0)

@@ -1,5 +1,6 @@
 """Opens each file, and hands it to the reader of its format."""
 
+import io
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -16,7 +17,8 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 UNREAD_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".doc", ".docx", ".pdf", ".htm", ".html", ".gz", ".zip")
 """Taken for the text of one announcement, these would give wrong events and no error."""
 
-_OPENS_LIKE_JSON = re.compile(r"\s*(\[\s*[{\]]|\{\s*[\"}])")
+_LOOKS_LIKE_JSON = re.compile(r'\A\s*(\{|\[\s*[{\]])|^\{ *"', re.MULTILINE)
+"""It opens as JSON does, or has a line that does: JSON Lines whose first line is broken."""
 
 
 def read_announcements(paths: Iterable[Path]) -> Iterator[Announcement | Problem]:
@@ -47,9 +49,9 @@ def _read_file(path: Path) -> Iterable[Record | Problem]:
     decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1).best()
     if decoded is None:
         return [Problem(name, "is not text in UTF-8, UTF-16 or GB18030")]
-    text = str(decoded)
-    if not text.strip():
+    text = io.StringIO(str(decoded), newline=None).read().rstrip()
+    if not text:
         return [Problem(name, "is empty")]
-    if suffix in JSON_SUFFIXES or _OPENS_LIKE_JSON.match(text):
+    if suffix in JSON_SUFFIXES or _LOOKS_LIKE_JSON.search(text):
         return read_json(name, text)
     return [Record(name, {"body": text})]

@@ -1,6 +1,5 @@
 """JSON and JSON Lines, whichever the file's name says: one object, an array of them, or one on each line."""
 
-import io
 import json
 from collections.abc import Iterator
 
@@ -19,9 +18,9 @@ def read_json(name: str, text: str) -> Iterator[Record | Problem]:
 
 def _read_lines(name: str, text: str, failure: InvalidMessage) -> Iterator[Record | Problem]:
     # Not `splitlines`, which also breaks at characters that JSON allows inside a string.
-    lines = [(number, line.strip().lstrip("\ufeff")) for number, line in enumerate(io.StringIO(text, newline=None), 1)]
+    lines = [(number, line.strip().lstrip("\ufeff")) for number, line in enumerate(text.split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line]
-    if lines[0][1] in ("{", "[") and isinstance(failure.__cause__, json.JSONDecodeError):
+    if lines and lines[0][1] in ("{", "[") and isinstance(failure.__cause__, json.JSONDecodeError):
         yield Problem(f"{name}:{failure.__cause__.lineno}", str(failure))  # One document, laid out over many lines.
         return
     for number, line in lines:

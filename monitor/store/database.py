@@ -29,6 +29,14 @@ MAX_PAUSE_SECONDS = 2
 # SQLSTATE prefixes. A value too large for an index is 54000, which looks like an operational error and is not.
 _BAD_RECORD = ("22", "54")
 _PASSING = ("08", "25006", "25P03", "25P04", "40", "53", "55", "57", "58")
+_FAILURES = (
+    DBAPIError,
+    PoolTimeout,
+    OSError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
 _ADVICE = {
     "28": "check the user, password and sslmode in DLEMC_DATABASE_URL",
     "3D000": "create it with `createdb`, or correct DLEMC_DATABASE_URL",
@@ -69,7 +77,7 @@ class Database:
         try:
             async with self._engine.begin() as connection:
                 return await work(connection)
-        except (DBAPIError, PoolTimeout, OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        except _FAILURES as error:
             failure = _classify(error)
         except Unavailable as error:
             failure = error
@@ -128,14 +136,15 @@ async def _connect(url: str, timeout: float, patient: bool) -> Any:  # noqa: ASY
 
 
 def _classify(error: Exception) -> MonitorError:
-    cause = error.orig if isinstance(error, DBAPIError) and error.orig else error
+    cause: BaseException = error.orig if isinstance(error, DBAPIError) and error.orig else error
     cause = cause.__cause__ or cause
     state = getattr(cause, "sqlstate", None) or ""
     # Only the first line: the details that follow can quote a whole row.
     summary = describe(cause).partition(" DETAIL:")[0]
     if isinstance(error, DBAPIError) and state.startswith(_BAD_RECORD):
         return RecordRefused(f"PostgreSQL refused a value: {summary}")
-    lost = isinstance(error, OSError | PoolTimeout)
+    # asyncpg calls it an internal error when the server's farewell arrives between two statements.
+    lost = isinstance(error, OSError | PoolTimeout) or isinstance(cause, asyncpg.InternalClientError)
     if lost or state.startswith(_PASSING) or getattr(error, "connection_invalidated", False):
         return Unavailable(f"PostgreSQL (DLEMC_DATABASE_URL) is unavailable: {summary}")
     advice = "".join(f"; {advice}" for prefix, advice in _ADVICE.items() if state.startswith(prefix))

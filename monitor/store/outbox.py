@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import bindparam, delete, exists, func, or_, select, update
+from sqlalchemy import Interval, bindparam, cast, delete, exists, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -118,9 +118,8 @@ async def record(connection: AsyncConnection, receiver: str, outcomes: Sequence[
 
 async def arrears(connection: AsyncConnection) -> Arrears:
     owed = deliveries.c.parked_at.is_(None)
-    query = select(
-        func.count().filter(owed), func.count().filter(~owed), func.now() - func.min(alerts.c.created_at).filter(owed)
-    )
+    oldest = cast(func.now() - func.min(alerts.c.created_at).filter(owed), Interval)
+    query = select(func.count().filter(owed), func.count().filter(~owed), oldest)
     rows = await connection.execute(query.join_from(deliveries, alerts).where(deliveries.c.sent_at.is_(None)))
     return Arrears(*rows.one())
 

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from prometheus_client import REGISTRY
 from sqlalchemy import text
+from structlog.testing import capture_logs
 
 import model
 from monitor import kafka
@@ -114,6 +115,13 @@ class System:
             return found == status and body
 
         return await eventually(answered)
+
+
+@pytest.fixture(autouse=True)
+def logs():
+    """What is logged, which this keeps out of the output of commands."""
+    with capture_logs() as entries:
+        yield entries
 
 
 @pytest.fixture

@@ -137,7 +137,7 @@ async def test_every_codec_is_read_and_an_aborted_transaction_is_not(system, sto
 
 
 @pytest.mark.parametrize("start_from", ["earliest", "latest"])
-async def test_offsets_lost_to_retention_are_counted_and_the_rest_is_read(system, store, growth, start_from):
+async def test_offsets_lost_to_retention_are_counted_and_the_rest_is_read(system, store, growth, logs, start_from):
     async with system.daemon(start_from=start_from):
         await system.commits(0)
     await system.send(*notices(10))
@@ -148,6 +148,8 @@ async def test_offsets_lost_to_retention_are_counted_and_the_rest_is_read(system
         await eventually(lambda: growth("dlemc_offsets_lost_total") == 7)
 
     assert await store.column("SELECT kafka_offset FROM announcements ORDER BY 1") == [7, 8, 9]
+    (report,) = [entry for entry in logs if entry["event"] == "offsets lost"]
+    assert (report["log_level"], report["first"], report["last"]) == ("error", 0, 6)
 
 
 async def test_latest_skips_only_what_came_before_the_first_start(system, store):

@@ -94,14 +94,14 @@ async def test_hung_model_fails_healthz_ends_the_daemon_and_counts_as_a_death(sy
 async def test_suspects_are_read_singly_and_only_the_one_in_the_model_is_counted(system, store, extractor):
     await system.send(*NOTICES)
     await leave_deaths(system, extractor, 2)
-    extractor.gate.clear()
+    extractor.before_step = lambda documents: documents[0].id == "known-good" and extractor.gate.clear()
     async with system.daemon():
-        await eventually(lambda: extractor.batches)
+        await eventually(lambda: len(extractor.batches) == 2)
         assert await store.column("SELECT deaths FROM attempts ORDER BY 1") == [2, 2, 2, 2, 2, 3]
         extractor.gate.set()
         await system.commits(6)
 
-    assert extractor.batches == [[notice["id"]] for notice in NOTICES]
+    assert extractor.batches == [["known-good"], *([notice["id"]] for notice in NOTICES)]
     assert (await store.count("announcements"), await store.count("attempts")) == (6, 0)
 
 
