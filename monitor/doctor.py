@@ -58,8 +58,11 @@ async def examine() -> AsyncIterator[Finding]:
     for chain in chains:
         failed = None
         for check in chain:
-            status, detail = ("skipped", f"mend the {failed} first") if failed else await _verdict(check)
-            failed = check.__name__ if status == "failed" else failed
+            if failed:
+                yield Finding(check.__name__, "skipped", f"mend the {failed} first")
+                continue
+            status, detail = await _verdict(check)
+            failed = check.__name__ if status == "failed" else None
             yield Finding(check.__name__, status, detail)
 
 

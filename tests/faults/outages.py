@@ -158,18 +158,21 @@ async def missing_alert_topic(rig):
     await rig.migrate()
 
 
-async def refused_alert(rig):
-    limit = {"max.message.bytes": str(SMALL_MESSAGE_BYTES)}
+async def limit_alerts(rig, size):
+    limit = {"max.message.bytes": str(size)}
     topic = ConfigResource(ConfigResourceType.TOPIC, rig.topics.alerts("suspension"), limit)
     async with rig.servers.admin() as admin:
         await admin.alter_configs([topic])
 
         async def is_limited():
             [response] = await admin.describe_configs([topic])
-            return response.resources[0][-1][0][1] == str(SMALL_MESSAGE_BYTES)
+            return response.resources[0][-1][0][1] == str(size)
 
         await rig.until(is_limited, "the topic's new limit")
 
+
+async def refused_alert(rig):
+    await limit_alerts(rig, SMALL_MESSAGE_BYTES)
     parked = await rig.count("deliveries WHERE parked_at IS NOT NULL") + 1
     huge = rig.traffic.notice("suspension", title="长" * SMALL_MESSAGE_BYTES)
     rig.refused.add(huge.id)

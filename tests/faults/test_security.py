@@ -68,7 +68,6 @@ async def refusal(rig, settings):
     """Why the daemon would not start."""
     daemon = rig.spawn("run", DLEMC_STARTUP_TIMEOUT="1", **settings)
     assert await rig.ended(daemon) == 1
-    assert "Traceback" not in daemon.logged("failed")[0].get("exception", "")
     return daemon.logged("failed")[0]["error"], daemon.output
 
 

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import asyncpg
 import pytest
+from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from tests.faults import strains
 from tests.faults.scripted import RAISES
+from tests.faults.traffic import PARTITIONS
 
 
 @pytest.mark.soak
@@ -76,3 +80,33 @@ async def test_document_set_aside_by_a_bad_model_gives_its_alert_when_replayed(r
         await rig.command("dead-letters", "replay", str(letter))
         [alert] = await rig.until(has_come, "the replayed announcement's alert")
     assert alert["data"]["type"] == "delisting"
+
+
+@pytest.mark.soak
+async def test_reading_everything_again_after_a_restore_repeats_alerts_only_under_their_old_ids(rig):
+    await rig.send(rig.traffic.mixture(200))
+    assert await rig.discrepancies() == []
+    before = {alert["id"] for _, _, alert in rig.received}
+    rig.received.clear()
+    await rig.stop(rig.daemons[0])
+
+    await rig.query("TRUNCATE announcements, alerts, alert_chains, dead_letters CASCADE")
+    options = {"group_id": rig.topics.group_id, "enable_auto_commit": False}
+    async with AIOKafkaConsumer(bootstrap_servers=rig.servers.kafka, **options) as consumer:
+        partitions = [TopicPartition(rig.topics.input, number) for number in range(PARTITIONS)]
+        consumer.assign(partitions)
+        await consumer.commit(dict.fromkeys(partitions, 0))
+    await rig.start()
+    assert await rig.discrepancies() == []
+    assert {alert["id"] for _, _, alert in rig.received} == before
+
+
+@pytest.mark.soak
+async def test_backfill_as_the_operations_page_says_stores_events_and_sends_no_alert(bare_rig):
+    rig = bare_rig
+    (rig.folder / "backfill.toml").write_text("watch = []\n")
+    rig.settings["DLEMC_CONFIG"] = str(rig.folder / "backfill.toml")
+    await rig.migrate()
+    await rig.send([replace(message, alerts=()) for message in rig.traffic.mixture(100)])
+    await rig.start()
+    assert await rig.discrepancies() == []
