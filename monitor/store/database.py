@@ -41,6 +41,7 @@ _ADVICE = {
     "28": "check the user, password and sslmode in DLEMC_DATABASE_URL",
     "3D000": "create it with `createdb`, or correct DLEMC_DATABASE_URL",
     "42P01": "run `dlemc migrate`",
+    "42704": "remove from DLEMC_DATABASE_URL any parameter that only psql knows",
 }
 
 

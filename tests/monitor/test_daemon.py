@@ -251,3 +251,15 @@ async def test_wrong_setting_ends_the_start_with_its_cause(system, changes, comp
     async with system.daemon(**changes) as running:
         with pytest.raises(MonitorError, match=complaint):
             await running
+
+
+async def test_input_topic_made_anew_is_read_from_its_start(system, store):
+    async with system.daemon():
+        await system.send(*notices(5, "old"))
+        await system.commits(5)
+        async with system.servers.admin() as admin:
+            await admin.delete_topics([system.settings.input_topic])
+        await eventually(lambda: kafka.create_topics(system.settings, [], partitions=2))
+        await system.send(*notices(2, "new"))
+        await store.reaches("announcements", 7)
+        await system.commits(2)

@@ -2,9 +2,11 @@
 
 import asyncio
 import itertools
+import re
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -180,3 +182,10 @@ async def test_connections_killed_again_and_again_lose_and_double_nothing(store,
         stored += 1
     await killing
     assert await store.count("announcements") == await store.count("alerts") == stored
+
+
+async def test_queries_in_the_manual_find_a_stored_halt(store):
+    await store.write(revision(halt("603998"), 0))
+    page = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8")
+    queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
+    assert {len(await store.rows(query)) for query in queries} == {1}
