@@ -1,5 +1,6 @@
 """Child processes that cannot outlive this one."""
 
+import itertools
 import random
 import signal
 import socket
@@ -16,13 +17,13 @@ START_SECONDS = 300
 STOP_SECONDS = 60
 
 # Below the ports that the kernel gives to outgoing connections, one of which could take a stopped server's place.
-_unused_ports = random.SystemRandom().sample(range(15000, 32000), 17000)
+PORTS = range(15000, 32000)
+_ports_in_turn = itertools.cycle(random.SystemRandom().sample(PORTS, len(PORTS)))
 
 
 def free_port() -> int:
-    """A loopback port that nothing listens on, and that this process has not been given before."""
-    while _unused_ports:
-        port = _unused_ports.pop()
+    """A loopback port that nothing listens on, and that this process has not been given lately."""
+    for port in itertools.islice(_ports_in_turn, len(PORTS)):
         with socket.socket() as probe:
             try:
                 probe.bind((HOST, port))

@@ -8,7 +8,7 @@ from tests.faults import deaths
 @pytest.mark.parametrize(
     "kill",
     [
-        deaths.kill_after_fetch,
+        pytest.param(deaths.kill_after_fetch, marks=pytest.mark.soak),
         pytest.param(deaths.kill_after_inference, marks=pytest.mark.soak),
         pytest.param(deaths.kill_before_database_commit, marks=pytest.mark.soak),
         deaths.kill_between_commits,

@@ -37,6 +37,7 @@ async def test_frozen_broker_shows_in_readyz_and_loses_nothing(rig):
     assert await rig.discrepancies() == []
 
 
+@pytest.mark.soak
 async def test_missing_alert_topic_holds_up_only_its_own_alerts(rig):
     await outages.missing_alert_topic(rig)
     assert await rig.discrepancies() == []

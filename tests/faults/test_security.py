@@ -39,8 +39,8 @@ def over_tls(rig, authority):
     ("listener", "mechanism"),
     [
         pytest.param("SSL", None, marks=slow),
-        ("MUTUAL_SSL", None),
-        ("SASL_PLAINTEXT", "PLAIN"),
+        pytest.param("MUTUAL_SSL", None, marks=slow),
+        pytest.param("SASL_PLAINTEXT", "PLAIN", marks=slow),
         pytest.param("SASL_PLAINTEXT", "SCRAM-SHA-256", marks=slow),
         pytest.param("SASL_SSL", "PLAIN", marks=slow),
         ("SASL_SSL", "SCRAM-SHA-512"),
@@ -80,6 +80,7 @@ async def test_wrong_password_is_named_as_the_cause_and_not_logged(idle_rig, mec
     assert "not-the-password" not in output
 
 
+@slow
 async def test_servers_that_the_authority_did_not_sign_are_refused(idle_rig):
     stranger = Credentials.create(idle_rig.folder).certificate
     for settings in (
