@@ -11,6 +11,8 @@ from monitor.identifiers import digest
 
 REPLAY_HEADER = "dlemc-replay-of-timestamp"
 """Carries a replayed dead letter's first timestamp, so that it cannot displace a later revision."""
+ALERTS_HEADER, ALERTS_OFF = "dlemc-alerts", b"off"
+"""Marks a backfill: the announcement is stored, and causes no alert."""
 
 Headers = tuple[tuple[str, bytes | None], ...]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -61,6 +63,10 @@ class Message:
     @property
     def is_replay(self) -> bool:
         return REPLAY_HEADER in dict(self.headers)
+
+    @property
+    def is_muted(self) -> bool:
+        return (dict(self.headers).get(ALERTS_HEADER) or b"").strip().lower() == ALERTS_OFF
 
     @property
     def replay_headers(self) -> list[tuple[str, bytes | None]]:

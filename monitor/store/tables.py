@@ -79,6 +79,7 @@ announcements = sa.Table(
     _required("model_version", sa.Text),
     *_kafka_position(),
     _stamp("stored_at"),
+    _required("is_muted", sa.Boolean, server_default=sa.false()),
     sa.Index("ix_announcements_stored_at", "stored_at"),
     sa.Index("ix_announcements_one_current", "identity", unique=True, postgresql_where=sa.text("is_current")),
 )
@@ -146,6 +147,47 @@ alert_chains = sa.Table(
     _required("alert_ids", ARRAY(sa.Uuid)),
     _required("event", JSONB),
     _required("is_retracted", sa.Boolean),
+    _required("receivers", ARRAY(sa.Text), server_default="{kafka}"),
+    sa.Column("stated_by", sa.Uuid, index=True),
+    sa.Column("security_code", sa.Text),
+    sa.Column("effective_date", sa.Date),
+    sa.Index("ix_alert_chains_security", "security_code", "effective_date"),
+)
+
+event_links = sa.Table(
+    "event_links",
+    metadata,
+    sa.Column("event_id", sa.Uuid, sa.ForeignKey(events.c.event_id, ondelete="CASCADE"), primary_key=True),
+    sa.Column(
+        "first_alert_id",
+        sa.Uuid,
+        sa.ForeignKey(alert_chains.c.first_alert_id, ondelete="CASCADE"),
+        primary_key=True,
+        index=True,
+    ),
+    _required("identity", sa.Uuid, index=True),
+)
+
+suppressions = sa.Table(
+    "suppressions",
+    metadata,
+    sa.Column("suppression_id", sa.Uuid, primary_key=True),
+    _required("revision", sa.Uuid, sa.ForeignKey(announcements.c.revision, ondelete="CASCADE"), index=True),
+    sa.Column("event_id", sa.Uuid),
+    _required("event_type", sa.Text),
+    sa.Column("security_code", sa.Text, index=True),
+    _required("kind", sa.Text),
+    _required("receiver", sa.Text),
+    _required("reason", sa.Text),
+    sa.Column("first_alert_id", sa.Uuid),
+    _stamp("created_at"),
+)
+
+code_changes = sa.Table(
+    "code_changes",
+    metadata,
+    sa.Column("old_code", sa.Text, primary_key=True),
+    _required("new_code", sa.Text, index=True),
 )
 
 alerts = sa.Table(
