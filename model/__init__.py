@@ -1,13 +1,17 @@
 """Text in, events out. Importing this package does not import torch; `Extractor.load` does."""
 
+from model.decoding.securities import exchange_of_code, kind_of_code
 from model.errors import DataError, ModelError
 from model.events import BEIJING, Argument, Document, Event, Extraction, SecurityKind, Span
 from model.extractor import Extractor
+from model.highlight import render_page
+from model.network.config import DEFAULT_ENCODER, NetworkConfig, Variant
 from model.reading import Reading
 from model.schema import Schema, ValueKind
 
 __all__ = [
     "BEIJING",
+    "DEFAULT_ENCODER",
     "Argument",
     "DataError",
     "Document",
@@ -15,9 +19,14 @@ __all__ = [
     "Extraction",
     "Extractor",
     "ModelError",
+    "NetworkConfig",
     "Reading",
     "Schema",
     "SecurityKind",
     "Span",
     "ValueKind",
+    "Variant",
+    "exchange_of_code",
+    "kind_of_code",
+    "render_page",
 ]

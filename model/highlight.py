@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-import jinja2
-
 from model.events import Document, Event, Extraction, Field
 from model.schema import Schema
 
@@ -24,6 +22,8 @@ class Piece:
 
 def render_page(results: Iterable[tuple[Document, Extraction]], schema: Schema) -> Iterator[str]:
     """The page in parts, so that it need not be held in memory."""
+    import jinja2
+
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
     return templates.get_template("highlight.html").generate(results=results, schema=schema, pieces=_pieces)
 

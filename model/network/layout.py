@@ -1,4 +1,4 @@
-"""Where a passage's mentions lie, and how their dates stand to the day of publication, as tensors."""
+"""Where a passage's mentions lie, and what their typed values tell, as tensors."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -8,12 +8,15 @@ import torch
 from torch import Tensor
 
 from model.decoding.mentions import ENTITY_CLASSES, Entity
+from model.decoding.securities import kind_of_code
+from model.events import SecurityKind
 from model.text import Passage
 
 _DAYS_FROM_PUBLICATION = np.array([-60, -10, -4, -1, 0, 1, 2, 5, 15, 60])
 _DISTANCES = np.array([-200, -80, -40, -20, -10, -4, 0, 1, 5, 11, 21, 41, 81, 201])
 _STEPS = 3
-_TRAIT_SIZES = (len(ENTITY_CLASSES), len(_DAYS_FROM_PUBLICATION) + 3, 2, 4)
+_KINDS = [None, *SecurityKind]
+_TRAIT_SIZES = (len(ENTITY_CLASSES), len(_DAYS_FROM_PUBLICATION) + 3, 2, 4, len(_KINDS))
 _PAIR_SIZES = (len(_DISTANCES) + 1, 2 * _STEPS + 1, 2, 2, 2, 4, 3)
 TRAITS = sum(_TRAIT_SIZES)
 PAIR_TRAITS = sum(_PAIR_SIZES)
@@ -39,6 +42,7 @@ class Layout:
         ordinal = np.array([e.day.toordinal() if e.day else 0 for e in entities], dtype=np.int64)[entity]
         when = np.array([_when(e.day, passage.document.day) for e in entities], dtype=np.int64)[entity]
         repeats = np.array([min(len(e.mentions), 4) - 1 for e in entities], dtype=np.int64)[entity]
+        kind = np.array([_KINDS.index(kind_of_code(e.text)) for e in entities], dtype=np.int64)[entity]
 
         self.entities = len(entities)
         self.entity = tensor(entity)
@@ -51,7 +55,7 @@ class Layout:
         self.same_sentence = tensor(sentence == sentence[start][:, None])
         self.overlap = tensor(overlap)
         """[E, E]: the share of the shorter text's characters that the longer has too."""
-        self.traits = codes([entity_class, when, start < passage.title_end, repeats], _TRAIT_SIZES)
+        self.traits = codes([entity_class, when, start < passage.title_end, repeats, kind], _TRAIT_SIZES)
         """[M, kinds of trait]: rows of one embedding table."""
         after = np.maximum(start - end[:, None] + 1, 0)
         self.pair_traits = codes(

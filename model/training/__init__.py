@@ -1,1 +1,26 @@
-"""Labelled data, the training loop, and the figures that a model is judged by."""
+"""Labelled data, training, and the figures that a model is judged by. These are its public names."""
+
+from model.training.calibration import at_threshold, calibration_error, trials
+from model.training.data import Label, Notice, read_notices, write_notices
+from model.training.distant import align_table
+from model.training.metrics import Report, score
+from model.training.plan import Plan
+from model.training.runs import calibrate_folder, open_training
+from model.training.tables import read_table
+
+__all__ = [
+    "Label",
+    "Notice",
+    "Plan",
+    "Report",
+    "align_table",
+    "at_threshold",
+    "calibrate_folder",
+    "calibration_error",
+    "open_training",
+    "read_notices",
+    "read_table",
+    "score",
+    "trials",
+    "write_notices",
+]

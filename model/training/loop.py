@@ -6,7 +6,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -15,11 +15,11 @@ from torch import Tensor
 from model.decoding.events import decode
 from model.device import encoder_precision
 from model.errors import ModelError
-from model.folder import Manifest, build_network, load_weights, read_model, write_manifest, write_weights
+from model.folder import WEIGHTS_FILE, Manifest, build_network, load_weights, read_model, write_manifest, write_weights
 from model.inference import examine
 from model.network.batch import Batch
 from model.network.bert import Bert
-from model.network.config import NetworkConfig, Thresholds
+from model.network.config import Thresholds
 from model.schema import DEFAULT_MODEL, SCHEMA_FILE
 from model.text import Passage
 from model.training.alignment import Example
@@ -27,6 +27,7 @@ from model.training.data import Notice
 from model.training.losses import joint_loss
 from model.training.metrics import Report, score
 from model.training.mixture import Mixture
+from model.training.plan import Plan, Progress
 
 CHECKPOINT_FILE = "checkpoint.pt"
 _WARM_UP_STEPS = 60
@@ -35,26 +36,14 @@ _AVERAGING = 0.99
 Round = list[tuple[Example, Tensor]]
 
 
-@dataclass(frozen=True)
-class Plan:
-    network: NetworkConfig = field(default_factory=NetworkConfig)
-    rounds: int = 100
-    round_size: int = 240
-    """Examples drawn for each round."""
-    passes: int = 2
-    """BERT's features cost more than a step on them, so each round's are used this often."""
-    batch_size: int = 16
-    learning_rate: float = 1.5e-3
-    validate_every: int = 10
-    seed: int = 0
-
-
-@dataclass(frozen=True)
-class Progress:
-    round: int
-    losses: dict[str, float]
-    validation: Report | None
-    is_best: bool
+@contextmanager
+def _half_the_cores() -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, threads // 2))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class Training:
@@ -84,9 +73,14 @@ class Training:
         self.optimizer = torch.optim.AdamW(self.network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
         self.rounds_done, self.steps_done, self.best = 0, 0, -1.0
         self._validation_features: list[tuple[Passage, Tensor]] = []
-        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise ModelError(f"cannot make the folder {folder}: {error.strerror}") from error
         if (folder / CHECKPOINT_FILE).exists():
             self._resume()
+        elif (folder / WEIGHTS_FILE).exists():
+            raise ModelError(f"{folder} holds a model that training would overwrite: choose another folder")
         else:
             write_manifest(folder, Manifest(network=config))
             (folder / SCHEMA_FILE).write_bytes(((start_from or DEFAULT_MODEL) / SCHEMA_FILE).read_bytes())
@@ -94,7 +88,7 @@ class Training:
     def run(self) -> Iterator[Progress]:
         """Yields after each round. BERT reads the next round on a second thread meanwhile."""
         plan = self.plan
-        with ThreadPoolExecutor(1) as reader:
+        with _half_the_cores(), ThreadPoolExecutor(1) as reader:
             coming = reader.submit(self._draw, self.rounds_done)
             while self.rounds_done < plan.rounds:
                 examples = coming.result()
@@ -158,20 +152,19 @@ class Training:
                 results.append(decode(findings, self.schema, Thresholds()).events if findings else ())
         return score(self.validation, results, self.schema)
 
-    def _described(self) -> dict[str, object]:
-        return asdict(self.plan) | {"network": self.plan.network.model_dump(mode="json")}
-
     def _checkpoint(self) -> None:
         state = {name: getattr(self, name).state_dict() for name in ("network", "average", "optimizer")}
         unfinished = self.folder / f"{CHECKPOINT_FILE}.part"
         torch.save(
-            state | {"plan": self._described(), "done": (self.rounds_done, self.steps_done, self.best)}, unfinished
+            state | {"plan": self.plan.model_dump(mode="json"), "done": (self.rounds_done, self.steps_done, self.best)},
+            unfinished,
         )
         unfinished.replace(self.folder / CHECKPOINT_FILE)
 
     def _resume(self) -> None:
         state = torch.load(self.folder / CHECKPOINT_FILE, map_location=self.device)
-        if changed := [name for name, value in self._described().items() if state["plan"].get(name) != value]:
+        asked = self.plan.model_dump(mode="json")
+        if changed := [name for name, value in asked.items() if state["plan"].get(name) != value]:
             raise ModelError(
                 f"{self.folder} holds a run with another {', '.join(changed)}: repeat its options to resume it, "
                 "or choose another folder"

@@ -1,14 +1,16 @@
-"""A user's table of known events, as a spreadsheet saves it."""
+"""A user's tables of known events and of issuers, as a spreadsheet saves them."""
 
 import csv
 import io
 from dataclasses import dataclass
 from pathlib import Path
 
+from model.decoding.values import clean_name
 from model.errors import DataError
 from model.schema import Schema
 from model.text import fold
 from model.training.data import read_text
+from model.training.generator import Issuer
 
 _OWN_COLUMNS = {"type": "type", "事件类型": "type", "类型": "type", "id": "id", "公告id": "id"}
 
@@ -46,6 +48,16 @@ def read_table(path: Path, schema: Schema) -> Table:
     except csv.Error as error:
         raise DataError(f"{path}:{rows.line_num}: {error}") from error
     raise DataError(f"{path} has no header row with a column named type or 事件类型")
+
+
+def read_issuers(path: Path) -> list[Issuer]:
+    rows = csv.DictReader(io.StringIO(read_text(path), newline=""), restval="")
+    if missing := {"code", "short_name", "full_name"} - set(rows.fieldnames or ()):
+        raise DataError(f"{path} lacks the columns {', '.join(sorted(missing))}")
+    issuers = (
+        Issuer(row["code"].zfill(6), clean_name(row["short_name"]), clean_name(row["full_name"])) for row in rows
+    )
+    return [issuer for issuer in issuers if len(issuer.short_name) > 2 and issuer.company]
 
 
 def _heading(cell: str) -> str:

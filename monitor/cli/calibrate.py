@@ -12,16 +12,13 @@ def calibrate(
     device: DeviceOption = None,
 ) -> None:
     """Make a model's confidence a probability, and choose each type's threshold."""
-    from model.folder import read_model, write_manifest
-    from model.training import calibration
-    from model.training.data import read_notices
+    from model.training import calibrate_folder, read_notices, trials
 
-    manifest, schema, _ = read_model(model)
+    settings = settings_with(model, device)
+    schema = settings.load_schema()
     notices = read_notices(files, schema)
-    extractor = load_extractor(settings_with(model, device))
-    tried = calibration.trials(notices, list(extract_with_progress(extractor, [n.document for n in notices])))
-    thresholds = calibration.calibrate(tried, manifest.thresholds)
-    write_manifest(model, manifest.model_copy(update={"thresholds": thresholds}))
+    tried = trials(notices, list(extract_with_progress(load_extractor(settings), [n.document for n in notices])))
+    thresholds = calibrate_folder(model, tried)
     print(f"confidence = sigmoid({thresholds.scale} × logit {thresholds.shift:+}), from {len(tried)} trials")
     for name in schema.types:
         print(f"  {name:<24}{thresholds.of_type(name)}")

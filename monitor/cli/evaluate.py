@@ -9,7 +9,7 @@ from monitor.cli.model_options import DeviceOption, ModelOption, extract_with_pr
 from monitor.terminal import printable
 
 if TYPE_CHECKING:
-    from model.training.metrics import Report
+    from model.training import Report
 
 _THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97)
 
@@ -22,9 +22,7 @@ def evaluate(
     device: DeviceOption = None,
 ) -> None:
     """Score a model on labelled notices: overall, by type and by role, and its confidence."""
-    from model.training.calibration import at_threshold, calibration_error, trials
-    from model.training.data import read_notices
-    from model.training.metrics import score
+    from model.training import at_threshold, calibration_error, read_notices, score, trials
 
     settings = settings_with(model, device)
     notices = read_notices(files, settings.load_schema())

@@ -1,19 +1,11 @@
-import csv
-import io
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from model import DataError
-from model.network.config import DEFAULT_ENCODER, NetworkConfig, Variant
+from model import DEFAULT_ENCODER, NetworkConfig, Variant
 from monitor.cli.model_options import DeviceOption, settings_with
 from monitor.terminal import tell
-
-if TYPE_CHECKING:
-    from model.training.generator import Issuer
-    from model.training.loop import Progress
 
 
 def train(
@@ -41,65 +33,26 @@ def train(
     device: DeviceOption = None,
 ) -> None:
     """Train a model on labelled notices, for use as DLEMC_MODEL."""
-    import torch
     from rich.console import Console
     from rich.progress import track
 
-    from model import Schema
-    from model.device import choose_device
-    from model.folder import read_model
-    from model.training.data import read_notices, split_off
-    from model.training.loop import Plan, Training
-    from model.training.mixture import Mixture
+    from model.training import Plan, open_training
 
-    if start_from:
-        manifest, schema, _ = read_model(start_from)
-        network = manifest.network
-    else:
-        schema = Schema.load()
-        network = NetworkConfig(encoder=_lasting_name(encoder), encoder_layers=layers, variant=variant)
-    labelled = read_notices(files, schema)
-    labelled, held = (labelled, read_notices(validation, schema)) if validation else split_off(labelled)
-    if not labelled or not held:
-        raise DataError("training needs at least one notice to learn from and one to validate on")
-    negatives = read_notices(ordinary or [], schema)
-    if eventful := next((notice for notice in negatives if notice.events), None):
-        raise DataError(f"--ordinary takes notices without events, but {eventful.id} has one")
-    mixture = Mixture(schema, labelled, negatives, list(_read_issuers(issuers)) if issuers else [], generated)
-    plan = Plan(network, rounds, learning_rate=learning_rate, validate_every=validate_every, seed=seed)
-    # BERT and the layers above it each have a thread, and share the cores.
-    torch.set_num_threads(max(1, torch.get_num_threads() // 2))
     settings = settings_with(None, device)
-    chosen = choose_device(settings.device)
-    training = Training(plan, mixture, held, out, chosen, start_from=start_from, encoder=settings.encoder)
-    tell(f"training on {training.device} with {len(labelled)} notices, from round {training.rounds_done} of {rounds}")
-    console = Console(stderr=True)
-    for progress in track(training.run(), "Training", rounds, training.rounds_done, console=console):
-        tell(_describe(progress))
-    tell(f"the best weights are in {out}; set its thresholds with: dlemc calibrate --model {out} FILE")
-
-
-def _lasting_name(encoder: str) -> str:
-    return str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
-
-
-def _read_issuers(path: Path) -> Iterator["Issuer"]:
-    from model.decoding.values import clean_name
-    from model.training.data import read_text
-    from model.training.generator import Issuer
-
-    rows = csv.DictReader(io.StringIO(read_text(path)), restval="")
-    if missing := {"code", "short_name", "full_name"} - set(rows.fieldnames or ()):
-        raise DataError(f"{path} lacks the columns {', '.join(sorted(missing))}")
-    for row in rows:
-        if len(name := clean_name(row["short_name"])) > 2 and row["full_name"]:
-            yield Issuer(row["code"].zfill(6), name, clean_name(row["full_name"]))
-
-
-def _describe(progress: "Progress") -> str:
-    line = f"round {progress.round}: loss " + " ".join(
-        f"{name} {loss:.3f}" for name, loss in sorted(progress.losses.items())
+    network = NetworkConfig(encoder=encoder, encoder_layers=layers, variant=variant)
+    training = open_training(
+        files,
+        out,
+        Plan(network=network, rounds=rounds, learning_rate=learning_rate, validate_every=validate_every, seed=seed),
+        validation=validation or (),
+        ordinary=ordinary or (),
+        issuers=issuers,
+        generated=generated,
+        start_from=start_from,
+        device=settings.device,
+        encoder=settings.encoder,
     )
-    if report := progress.validation:
-        line += "; validation F1 " + " ".join(f"{name} {tally.f1:.1f}" for name, tally in report.measures.items())
-    return line + (" (best so far)" if progress.is_best else "")
+    tell(f"training on {training.device}, from round {training.rounds_done} of {rounds}")
+    for progress in track(training.run(), "Training", rounds, training.rounds_done, console=Console(stderr=True)):
+        tell(str(progress))
+    tell(f"the best weights are in {out}; set its thresholds with: dlemc calibrate --model {out} FILE")

@@ -40,6 +40,12 @@ def test_a_run_is_not_resumed_with_other_options(tiny_config, tmp_path):
         train(tiny_config, tmp_path, rounds=1, round_size=5, seed=1)
 
 
+def test_a_finished_model_is_not_overwritten(tiny_config, tmp_path):
+    (tmp_path / WEIGHTS_FILE).touch()
+    with pytest.raises(ModelError, match="overwrite"):
+        train(tiny_config, tmp_path)
+
+
 @pytest.mark.parametrize("variant", [Variant.DLEMC, Variant.DLEMC_P, Variant.BERT_P])
 def test_the_papers_variants_train_and_load(tiny_config, tmp_path, variant):
     config = tiny_config.model_copy(update={"variant": variant})

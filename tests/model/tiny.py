@@ -6,8 +6,8 @@ import torch
 import transformers
 
 from model import Schema
-from model.training.data import Notice
-from model.training.loop import Plan, Training
+from model.training import Notice, Plan
+from model.training.loop import Training
 from model.training.mixture import Mixture
 
 
@@ -60,5 +60,5 @@ def make_bert(folder):
 
 
 def train(config, folder, *, device="cpu", **plan):
-    plan = Plan(config, **{"batch_size": 5, "learning_rate": 1e-2, "validate_every": 4} | plan)
+    plan = Plan(network=config, **{"batch_size": 5, "learning_rate": 1e-2, "validate_every": 4} | plan)
     return Training(plan, Mixture(Schema.load(), NOTICES), NOTICES, folder, torch.device(device))

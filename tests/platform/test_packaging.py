@@ -7,16 +7,25 @@ ROOT = Path(__file__).parents[2]
 DAEMON_ONLY = {"monitor", "migrations", "aiokafka", "kafka", "sqlalchemy", "asyncpg", "alembic", "sqlite3", "asyncio"}
 
 
-def imported_packages(path):
+def imported_modules(path):
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.level == 0:
-            yield node.module.partition(".")[0]
+            yield node.module
+
+
+def imports_of(package):
+    return {(path, name) for path in (ROOT / package).rglob("*.py") for name in imported_modules(path)}
+
+
+def test_the_daemon_uses_only_the_models_public_names():
+    used = {name for _, name in imports_of("monitor") if name.partition(".")[0] == "model"}
+    assert used == {"model", "model.training"}
 
 
 def test_model_knows_nothing_of_kafka_sql_asyncio_or_the_daemon():
-    imports = {(path, name) for path in (ROOT / "model").rglob("*.py") for name in imported_packages(path)}
+    imports = {(path, name.partition(".")[0]) for path, name in imports_of("model")}
     assert "torch" in {name for _, name in imports}
     assert [(path, name) for path, name in imports if name in DAEMON_ONLY] == []
 
