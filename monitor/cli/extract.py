@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from model import Document, Event, Extraction, Schema
+from model import Document, Event, Extraction, Schema, render_page
 from monitor.cli.model_options import (
     DeviceOption,
     Documents,
@@ -90,8 +90,6 @@ def _cells(document: Document, event: Event, schema: Schema) -> list[list[str]]:
 
 
 def _write_page(path: Path, results: Results, schema: Schema) -> None:
-    from model.highlight import render_page
-
     try:
         with path.open("w", encoding="utf-8") as page:
             page.writelines(render_page(results, schema))

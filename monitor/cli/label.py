@@ -17,9 +17,7 @@ def label(
 
     Prints each row that it could not align, and each value that no announcement states.
     """
-    from model.training.data import write_notices
-    from model.training.distant import align_table
-    from model.training.tables import read_table
+    from model.training import align_table, read_table, write_notices
 
     schema = settings_with(model).load_schema()
     known = read_table(table, schema)
