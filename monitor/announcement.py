@@ -10,6 +10,7 @@ from typing import Any, Self
 from uuid import UUID
 
 from model import Document
+from monitor.feeds import FIELDS, NO_FEED_FIELDS, FeedFields, records_in, translate
 from monitor.identifiers import digest
 from monitor.published import parse_published
 
@@ -20,7 +21,7 @@ MAX_JSON_DEPTH = 64
 MAX_NAME_LENGTH = 256
 """Code points of `source`, `security_code` and `short_name`. A longer `id` is hashed."""
 
-FIELDS = ("id", "source", "title", "body", "published", "security_code", "short_name", "url")
+_ROUNDED = re.compile(r"\d\.\d+E\+\d\d")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _JSON_TYPES = {dict: "an object", list: "an array", str: "a string", bool: "a boolean", type(None): "null"}
 
@@ -46,29 +47,29 @@ class Announcement:
     short_name: str | None = None
     url: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
-    """Unknown fields, and the original of an `id` that was hashed or a `published` that could not be read."""
+    """A feed's own and unknown fields, and the original of an `id` or a `published` that could not be used."""
     warning: str | None = None
 
     @classmethod
-    def from_message(cls, value: bytes | None) -> Self:
+    def from_message(cls, value: bytes | None, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
         """Parses a Kafka message. Raises nothing but `InvalidMessage`."""
         if value is None:
             raise InvalidMessage("tombstone", "the message has no value (a tombstone)")
         if len(value) > MAX_MESSAGE_BYTES:
             raise InvalidMessage("too_large", f"{len(value):,} bytes is over the limit of {MAX_MESSAGE_BYTES:,}")
-        return cls.from_record(load_json(value))
+        return cls.from_record(load_json(value), feed_fields)
 
     @classmethod
-    def from_record(cls, record: object) -> Self:
-        """Parses decoded JSON. Raises nothing but `InvalidMessage`."""
+    def from_record(cls, record: object, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
+        """Parses decoded JSON, in our own names or a feed's. Raises nothing but `InvalidMessage`."""
         if not isinstance(record, dict):
             raise InvalidMessage("not_object", f"expected a JSON object, found {_json_type(record)}")
-        record = _storable_json(record, depth=1)
+        record = translate(_storable_json(record, depth=1), feed_fields)
         title, body = _text(record, "title"), _text(record, "body")
         if (length := len(title) + len(body)) > MAX_TEXT_LENGTH:
             raise InvalidMessage("too_long", f"{length:,} characters of text is over the limit of {MAX_TEXT_LENGTH:,}")
         if not (title.strip() or body.strip()):
-            raise InvalidMessage("no_text", "there is neither a title nor a body")
+            return cls.from_record(_only_record(record, feed_fields), feed_fields)
 
         extra = {name: value for name, value in record.items() if name not in FIELDS}
         published, warning = None, None
@@ -80,11 +81,8 @@ class Announcement:
             extra["published"] = record["published"]
             warning = f"published is ignored: {record['published']!r:.60} is not a date or time such as 2026-04-03"
 
-        code = _name(record, "security_code")
-        if code.isdecimal() and not isinstance(record["security_code"], str):
-            code = code.zfill(6)
         content: dict[str, Any] = {
-            "security_code": code or None,
+            "security_code": _name(record, "security_code") or None,
             "short_name": _name(record, "short_name") or None,
             "published": published,
             "url": _text(record, "url").strip() or None,
@@ -94,6 +92,10 @@ class Announcement:
         feed_id = _text(record, "id").strip()
         if len(feed_id) > MAX_NAME_LENGTH:
             extra["id"], feed_id = feed_id, digest(feed_id).hex
+        elif _ROUNDED.fullmatch(feed_id):
+            # Many announcements share such an id, and would displace each other as revisions.
+            extra["id"], feed_id = feed_id, ""
+            warning = f"id is ignored: a spreadsheet has rounded it to {extra['id']}"
         feed_id = feed_id or _content_hash(**content)
         return cls(id=feed_id, source=_name(record, "source"), extra=extra, warning=warning, **content)
 
@@ -146,6 +148,17 @@ def load_json(text: str | bytes) -> Any:
 def storable(text: str) -> str:
     """Replaces what PostgreSQL and tokenizers refuse, NUL and lone surrogates, one for one so that offsets hold."""
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _only_record(response: dict[str, Any], feed_fields: FeedFields) -> object:
+    """What a message without text may still be: a feed's response that wraps one record."""
+    records = records_in(response, feed_fields)
+    if not records:
+        raise InvalidMessage("no_text", "there is neither a title nor a body")
+    if len(records) > 1:
+        cause = f"it is a whole response of {len(records):,} records; send each alone, or save it and `dlemc publish` it"
+        raise InvalidMessage("no_text", cause)
+    return records[0]
 
 
 def _storable_json(value: Any, depth: int) -> Any:

@@ -11,6 +11,7 @@ from aiokafka import AIOKafkaProducer, errors
 from monitor import kafka
 from monitor.announcement import Announcement
 from monitor.errors import MonitorError
+from monitor.message import ALERTS_HEADER, ALERTS_OFF
 from monitor.settings import Settings
 
 CHUNK_CHARACTERS = 2_000_000
@@ -29,7 +30,11 @@ def _fail(problem: str) -> None:
 
 
 async def publish(
-    settings: Settings, announcements: Iterable[Announcement], on_refusal: Callable[[str], None] = _fail
+    settings: Settings,
+    announcements: Iterable[Announcement],
+    on_refusal: Callable[[str], None] = _fail,
+    *,
+    alerts: bool = True,
 ) -> int:
     """Returns how many the broker acknowledged. They are keyed by security, so that its alerts keep their order."""
     sent = 0
@@ -38,7 +43,7 @@ async def publish(
     async with input_producer(settings) as producer:
         # Reading blocks the loop, so it is done only while nothing is in flight.
         while chunk := _take_chunk(remaining):
-            pending = [await _enqueue(producer, settings, announcement, stamps) for announcement in chunk]
+            pending = [await _enqueue(producer, settings, announcement, stamps, alerts) for announcement in chunk]
             results = await asyncio.gather(*pending, return_exceptions=True)
             for announcement, result in zip(chunk, results, strict=True):
                 if isinstance(result, errors.MessageSizeTooLargeError):
@@ -77,7 +82,7 @@ def _take_chunk(announcements: Iterator[Announcement]) -> list[Announcement]:
 
 
 async def _enqueue(
-    producer: AIOKafkaProducer, settings: Settings, announcement: Announcement, stamps: _Stamps
+    producer: AIOKafkaProducer, settings: Settings, announcement: Announcement, stamps: _Stamps, alerts: bool
 ) -> asyncio.Future[object]:
     acknowledgement: asyncio.Future[object] = asyncio.Future()
     try:
@@ -86,6 +91,7 @@ async def _enqueue(
             announcement.to_message(),
             key=(announcement.security_code or announcement.id).encode(),
             timestamp_ms=stamps.next(announcement.identity),
+            headers=[] if alerts else [(ALERTS_HEADER, ALERTS_OFF)],
         )
     except errors.MessageSizeTooLargeError as error:
         acknowledgement.set_exception(error)

@@ -45,14 +45,9 @@ class Documents(list[Document]):
     """The announcements of some files. Each problem is told as it is met."""
 
     def __init__(self, files: Sequence[Path]) -> None:
-        from monitor.inputs import Problem, read_announcements
-        from monitor.terminal import tell
+        from monitor.inputs import Inputs
+        from monitor.settings import Settings
 
-        super().__init__()
-        self.skipped = 0
-        for item in read_announcements(files):
-            if isinstance(item, Problem):
-                tell(str(item))
-                self.skipped += item.skipped
-            else:
-                self.append(item.document)
+        with Inputs(files, Settings.load().feed_fields) as inputs:
+            super().__init__(announcement.document for announcement in inputs)
+        self.skipped = inputs.skipped

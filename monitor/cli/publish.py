@@ -1,49 +1,35 @@
 import asyncio
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from monitor.announcement import Announcement
-from monitor.terminal import progress_bar, tell
 
 
 def publish(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...", readable=False, help="JSON, JSON Lines, or the text of one announcement; - is stdin."
+            metavar="FILE...",
+            readable=False,
+            help="JSON, JSON Lines, CSV, xlsx, text, HTML or PDF, or a folder of them; - is standard input.",
         ),
     ],
+    no_alerts: Annotated[
+        bool, typer.Option("--no-alerts", help="Have the events stored without alerts, as for a backfill.")
+    ] = False,
 ) -> None:
     """Send announcements to the input topic.
 
-    A bad file or record is named and skipped, and the exit status is then 1. To send the same file again is harmless.
+    Records of cninfo, Eastmoney, Tushare, akshare, the SSE and the SZSE are taken as they are, and so are whole
+    responses. A bad file or record is named and skipped, and the exit status is then 1. To send the same file again is
+    harmless.
     """
     from monitor import publisher
-    from monitor.inputs import Problem, read_announcements
+    from monitor.inputs import Inputs
     from monitor.settings import Settings
 
     settings = Settings.load()
-    skipped = 0
-
-    def skip(problem: str) -> None:
-        nonlocal skipped
-        skipped += 1
-        tell(problem)
-
-    def announcements() -> Iterator[Announcement]:
-        for item in read_announcements(files):
-            if not isinstance(item, Problem):
-                advance(1)
-                yield item
-            elif item.skipped:
-                skip(str(item))
-            else:
-                tell(str(item))
-
-    with progress_bar("publishing") as advance:
-        sent = asyncio.run(publisher.publish(settings, announcements(), on_refusal=skip))
-    print(f"published {sent} to {settings.input_topic}" + (f", skipped {skipped}" if skipped else ""))
-    raise typer.Exit(1 if skipped else 0)
+    with Inputs(files, settings.feed_fields, "Publishing") as inputs:
+        sent = asyncio.run(publisher.publish(settings, inputs, on_refusal=inputs.skip, alerts=not no_alerts))
+    print(f"published {sent} to {settings.input_topic}" + (f", skipped {inputs.skipped}" if inputs.skipped else ""))
+    raise typer.Exit(1 if inputs.skipped else 0)

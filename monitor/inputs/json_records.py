@@ -1,22 +1,38 @@
-"""JSON and JSON Lines, whichever the file's name says: one object, an array of them, or one on each line."""
+"""JSON and JSON Lines, whichever the file's name says: records, arrays of them, or whole responses of a feed."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from monitor.announcement import InvalidMessage, load_json
+from monitor.feeds import FeedFields, records_in
 from monitor.inputs.records import Problem, Record
 
+_JSONP = re.compile(r"\s*[A-Za-z_$][\w$.]{0,100}\((\{.*\})\);?", re.DOTALL)
+"""The SSE and Eastmoney wrap a response in a call."""
+_LOOKS_LIKE_JSON = re.compile(r'\A\s*(\{|\[\s*[{\]])|^([\w$.]{1,100}\()?\{ *"', re.MULTILINE)
 
-def read_json(name: str, text: str) -> Iterator[Record | Problem]:
+
+def looks_like_json(text: str) -> bool:
+    """It opens as JSON does, or has a line that does: JSON Lines whose first line is broken."""
+    return bool(_LOOKS_LIKE_JSON.search(text))
+
+
+def read_json(name: str, text: str, feed_fields: FeedFields) -> Iterator[Record | Problem]:
     try:
-        whole = load_json(text)
+        whole = _load(text)
     except InvalidMessage as error:
-        yield from _read_lines(name, text, error)
+        yield from _read_lines(name, text, error, feed_fields)
     else:
-        yield from _unpack(name, whole)
+        yield from _unpack(name, whole, feed_fields)
 
 
-def _read_lines(name: str, text: str, failure: InvalidMessage) -> Iterator[Record | Problem]:
+def _load(text: str) -> object:
+    call = _JSONP.fullmatch(text)
+    return load_json(call[1] if call else text)
+
+
+def _read_lines(name: str, text: str, failure: InvalidMessage, feed_fields: FeedFields) -> Iterator[Record | Problem]:
     # Not `splitlines`, which also breaks at characters that JSON allows inside a string.
     lines = [(number, line.strip().lstrip("\ufeff")) for number, line in enumerate(text.split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line]
@@ -25,13 +41,22 @@ def _read_lines(name: str, text: str, failure: InvalidMessage) -> Iterator[Recor
         return
     for number, line in lines:
         try:
-            yield from _unpack(f"{name}:{number}", load_json(line))
+            for item in _unpack(f"{name}:{number}", _load(line), feed_fields):
+                yield item._replace(progress=number / lines[-1][0]) if isinstance(item, Record) else item
         except InvalidMessage as error:
             yield Problem(f"{name}:{number}", str(error))
 
 
-def _unpack(place: str, content: object) -> Iterator[Record]:
-    if isinstance(content, list):
-        yield from (Record(f"{place}, item {number}", item) for number, item in enumerate(content, 1))
-    else:
+def _unpack(place: str, content: object, feed_fields: FeedFields) -> Iterator[Record | Problem]:
+    items = content if isinstance(content, list) else records_in(content, feed_fields)
+    if items is None:
         yield Record(place, content)
+        return
+    records = []
+    for item in items:  # A crawler may save an array of pages.
+        page = records_in(item, feed_fields) if items is content else None
+        records += [item] if page is None else page
+    if not records:
+        yield Problem(place, "holds no announcements", skipped=False)
+    for number, record in enumerate(records, 1):
+        yield Record(f"{place}, item {number}", record, number / len(records))

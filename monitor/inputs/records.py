@@ -9,11 +9,13 @@ class Record(NamedTuple):
 
     place: str
     content: object
+    progress: float = 1
+    """The share of the file that has been read."""
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Something wrong with a file or a record. If nothing was `skipped`, the announcement follows."""
+    """Something wrong with a file or a record. Unless something was `skipped`, it is only a warning."""
 
     place: str
     cause: str
@@ -21,3 +23,7 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
+
+
+class Unreadable(Exception):
+    """The rest of a file can't be read. The message follows the file's name."""

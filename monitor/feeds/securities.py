@@ -1,0 +1,48 @@
+"""The security under which a record is filed, from codes as feeds and spreadsheets write them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from model import SecurityKind, kind_of_code
+
+_MARKET = r"S[HZS]|BJ|HK|NQ|OF|XSH[GE]|SSE|SZSE|BSE|SHSE"
+_CODE = re.compile(rf"(?:({_MARKET})[.:]?)?([0-9]{{1,6}})(?:\.0+)?(?:\.?({_MARKET}))?")
+_SEPARATORS = re.compile(r"[,，、;；]")
+
+
+def clean_code(written: str) -> str:
+    """`600000.SH`, `sh600000` and `="600000"` become 600000, and 2528 gets its zeros back. Other text stays."""
+    match = _match_code(written)
+    if match is None:
+        return written.strip()
+    digits = match[2]
+    if "HK" in (match[1], match[3]):
+        return digits.zfill(5)
+    # Hong Kong's codes have five digits, and one that begins with a zero has lost none.
+    return digits if len(digits) == 5 and digits[0] in "08" else digits.zfill(6)
+
+
+def choose_security(codes: Sequence[str], names: Sequence[str], title: str) -> tuple[str, str]:
+    """Of several, the one that the title names first, else the first mainland share. A name goes with its code."""
+    if len(codes) == 1 and len(parts := _SEPARATORS.split(codes[0])) > 1 and all(map(_match_code, parts)):
+        codes, names = parts, [part for name in names for part in _SEPARATORS.split(name)]
+    codes = [clean_code(code) for code in codes] or [""] * len(names)
+    if len(names) != len(codes):
+        names = [names[0] if len(names) == 1 else ""] * len(codes)
+    heading = _compact(title[:200])
+
+    def rank(security: tuple[str, str]) -> tuple[bool, int, bool]:
+        code, name = security[0], _compact(security[1])
+        place = heading.find(name) if name and name in heading else len(heading)
+        return not code, place, len(code) != 6 or kind_of_code(code) != SecurityKind.SHARE
+
+    return min(zip(codes, names, strict=True), key=rank, default=("", ""))
+
+
+def _match_code(written: str) -> re.Match[str] | None:
+    return _CODE.fullmatch(_compact(written).strip("='\"\u200b\ufeff").upper())
+
+
+def _compact(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).split())
