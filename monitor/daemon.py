@@ -10,15 +10,15 @@ from typing import TypeVar
 import structlog
 
 from monitor import kafka, metrics, upkeep
-from monitor.alerts.relay import Relay
+from monitor.alerts.relays import Relays
 from monitor.alerts.rules import Rules
-from monitor.alerts.topics import TopicReceiver
 from monitor.consumer import Consumer
 from monitor.errors import MonitorError, Unavailable
 from monitor.health import Health
 from monitor.inference import Inference, ModelHung
 from monitor.jobs import Backlog
 from monitor.settings import Settings
+from monitor.store import status
 from monitor.store.database import Database
 from monitor.worker import Worker
 from monitor.writer import Writer
@@ -70,9 +70,8 @@ class Daemon:
         if missing := sorted({settings.alert_topic(event_type) for event_type in rules.watched} - topics):
             log.error("alert topics are missing; their alerts wait until you run `dlemc migrate`", topics=missing)
 
-        self._receiver = TopicReceiver(settings)
-        self._relay = Relay(database, self._receiver)
-        self._writer = Writer(database, self._backlog, rules, extractor.version, self._relay.wake)
+        self._relays = Relays(settings, extractor.schema, database)
+        self._writer = Writer(database, self._backlog, rules, extractor.version, self._relays.wake)
         self._worker = Worker(inference, database, self._backlog, self._writer.accept)
         self._consumer = Consumer(settings, self._backlog, self._health, self._worker.accept)
         await self._when_available(self._consumer.start)
@@ -83,6 +82,7 @@ class Daemon:
             model=extractor.version,
             device=extractor.device,
             watch=sorted(rules.watched),
+            receivers=self._relays.names,
         )
 
     async def _when_available(self, call: Callable[[], Awaitable[T]]) -> T:
@@ -100,7 +100,6 @@ class Daemon:
     async def _serve(self, database: Database, stopping: asyncio.Task[bool]) -> None:
         retention = timedelta(days=self._settings.alert_retention_days)
         reading = asyncio.create_task(self._worker.run_forever())
-        relaying = asyncio.create_task(self._relay.run())
         others = [
             self._consumer.poll_forever(),
             self._consumer.commit_forever(),
@@ -108,22 +107,21 @@ class Daemon:
             self._writer.run_forever(),
             upkeep.probe_forever(database, self._health),
             upkeep.prune_forever(database, retention),
+            status.refresh_forever(database),
             self._watch_progress(),
         ]
-        parts = [reading, relaying, *map(asyncio.create_task, others)]
+        parts = [reading, *self._relays.start(), *map(asyncio.create_task, others)]
         try:
             await asyncio.wait([stopping, *parts], return_when=asyncio.FIRST_COMPLETED)
             self.stop()
-            await self._drain(parts, reading, relaying)
+            await self._drain(parts, reading)
         finally:
             await _cancel(*parts)
-            await asyncio.gather(self._consumer.stop(), self._receiver.close())
+            await asyncio.gather(self._consumer.stop(), self._relays.close())
         if failure := _first_failure(parts):
             raise failure
 
-    async def _drain(
-        self, parts: list[asyncio.Task[None]], reading: asyncio.Task[None], relaying: asyncio.Task[None]
-    ) -> None:
+    async def _drain(self, parts: list[asyncio.Task[None]], reading: asyncio.Task[None]) -> None:
         """Half of the time is for reading what was fetched. What is left unread was not committed, and comes again."""
         self._consumer.fetching = False
         share = self._settings.shutdown_timeout / 4
@@ -142,8 +140,7 @@ class Daemon:
             async with asyncio.timeout(share):
                 await self._worker.release()
                 await self._writer.flush()
-                self._relay.finish()
-                await asyncio.wait([relaying])
+                await self._relays.finish()
 
     async def _watch_progress(self) -> None:
         while not (ailment := self._health.ailment) or self._health.stopping:  # noqa: ASYNC110

@@ -9,7 +9,10 @@ from pydantic import Field, FilePath, SecretStr, ValidationError, field_validato
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from model import Schema
+from monitor.alerts.receiver_settings import Receivers
+from monitor.alerts.rule_settings import KAFKA, Age, RuleSettings, explain_rule_problem, find_lists_beside
 from monitor.errors import MonitorError
+from monitor.feeds import FIELDS, FieldName
 
 TopicName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]+$", max_length=200)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
@@ -36,13 +39,19 @@ class Settings(BaseSettings):
     input_topic: TopicName = "announcements"
     group_id: str = Field("dlemc-monitor", min_length=1)
     start_from: Literal["earliest", "latest"] = "earliest"
+    feed_fields: dict[FieldName, tuple[str, ...]] = Field(default_factory=dict)
 
     database_url: SecretStr | None = None
     database_timeout: Seconds = 30
+    analyst_role: str = Field("dlemc_analyst", pattern=r"^[a-z_][a-z0-9_]*$", max_length=63)
 
     alert_prefix: TopicName = "alerts."
     watch: Annotated[tuple[str, ...], NoDecode] = ("halts", "delistings")
     alert_retention_days: float = Field(30, ge=0, le=36_500)
+    receivers: Receivers = Field(default_factory=dict)
+    rules: tuple[RuleSettings, ...] = ()
+    code_changes: Path | None = None
+    max_alert_age: Age | None = None
 
     model: Path | None = None
     encoder: str | None = None
@@ -60,6 +69,7 @@ class Settings(BaseSettings):
         """The settings in force, or a `MonitorError` that names the wrong ones without quoting their values."""
         path = config or os.environ.get("DLEMC_CONFIG")
         values = _read_config(Path(path)) if path else {}
+        find_lists_beside(Path(path or ""), values)
         for name in SECRETS:
             configured = values.pop(f"{name}_file", None)
             if file := os.environ.get(f"DLEMC_{name.upper()}_FILE") or configured:
@@ -98,12 +108,14 @@ class Settings(BaseSettings):
             raise MonitorError(f"DLEMC_MODEL: {self.model} is not a model folder: {error}") from None
 
     def watched_types(self, schema: Schema) -> frozenset[str]:
-        if self.watch == ("all",):
-            return frozenset(schema.types)
-        try:
-            return frozenset(event_type for name in self.watch for event_type in schema.resolve(name))
-        except ValueError as error:
-            raise MonitorError(f"DLEMC_WATCH: {error}") from None
+        """The types that can reach Kafka. A misspelt type is an error wherever it stands."""
+        watch = _resolve_types(self.watch, schema, "DLEMC_WATCH")
+        types = [(rule.receivers, self.types_of(rule, schema)) for rule in self.rules]
+        to_kafka = [named for receivers, named in types if KAFKA in receivers]
+        return frozenset().union(*to_kafka) if to_kafka else watch
+
+    def types_of(self, rule: RuleSettings, schema: Schema) -> frozenset[str]:
+        return _resolve_types(rule.types or self.watch, schema, "DLEMC_RULES" if rule.types else "DLEMC_WATCH")
 
     @field_validator("kafka_servers", "watch", mode="before")
     @classmethod
@@ -111,6 +123,15 @@ class Settings(BaseSettings):
         if isinstance(value, str):
             return value.replace("，", " ").replace("、", " ").replace(",", " ").split()
         return value
+
+    @field_validator("feed_fields", mode="before")
+    @classmethod
+    def _check_feed_fields(cls, table: object) -> object:
+        if not isinstance(table, dict):
+            return table
+        if unknown := [name for name in table if name not in FIELDS]:
+            raise ValueError(f"{unknown[0]} is not one of {', '.join(FIELDS)}; put our name first and yours after the =")
+        return {field: [names] if isinstance(names, str) else names for field, names in table.items()}
 
     @field_validator("kafka_servers")
     @classmethod
@@ -126,6 +147,17 @@ class Settings(BaseSettings):
     def _ignore_case(cls, value: object) -> object:
         return value.upper() if isinstance(value, str) else value
 
+    @field_validator("receivers", mode="before")
+    @classmethod
+    def _read_receiver_secrets(cls, receivers: object) -> object:
+        for name, table in receivers.items() if isinstance(receivers, dict) else ():
+            for key in ("url", "secret"):
+                if isinstance(table, dict) and (file := table.pop(f"{key}_file", None)) and key not in table:
+                    if "://" in str(file):  # The error for a missing file would show it.
+                        raise ValueError(f"{key}_file of {name} names a file; give the address itself as url")
+                    table[key] = _read_text(Path(str(file)), f"receivers.{name}.{key}_file")
+        return receivers
+
     @field_validator("database_url")
     @classmethod
     def _check_database_url(cls, url: SecretStr | None) -> SecretStr | None:
@@ -137,6 +169,14 @@ class Settings(BaseSettings):
         return SecretStr(f"postgresql://{rest}")
 
     @model_validator(mode="after")
+    def _check_rules(self) -> Self:
+        for number, rule in enumerate(self.rules, 1):
+            if unknown := [name for name in rule.receivers if name not in (KAFKA, *self.receivers)]:
+                known = ", ".join([KAFKA, *self.receivers])
+                raise ValueError(f"rule {number} names the receiver {unknown[0]!r}; there are only {known}")
+        return self
+
+    @model_validator(mode="after")
     def _check_kafka_security(self) -> Self:
         protocol = self.kafka_security_protocol
         if protocol.startswith("SASL") and not (self.kafka_username and self.kafka_password):
@@ -144,6 +184,13 @@ class Settings(BaseSettings):
         if (self.kafka_ca_file or self.kafka_cert_file) and not protocol.endswith("SSL"):
             raise ValueError("certificate files are set, so DLEMC_KAFKA_SECURITY_PROTOCOL must be SSL or SASL_SSL")
         return self
+
+
+def _resolve_types(names: tuple[str, ...], schema: Schema, setting: str) -> frozenset[str]:
+    try:
+        return frozenset(found for name in names for found in (schema.types if name == "all" else schema.resolve(name)))
+    except ValueError as error:
+        raise MonitorError(f"{setting}: {error}") from None
 
 
 def _read_text(path: Path, setting: str) -> str:
@@ -164,6 +211,8 @@ def _read_config(path: Path) -> dict[str, Any]:
 
 def _explain(problem: Any) -> str:
     message = str(problem["msg"]).removeprefix("Value error, ")
+    if problem["loc"][:1] == ("rules",):
+        return explain_rule_problem(problem["loc"][1:], problem["type"], message)
     if problem["type"] == "extra_forbidden":
         return f"DLEMC_CONFIG: there is no setting named {problem['loc'][0]}"
     return f"DLEMC_{str(problem['loc'][0]).upper()}: {message}" if problem["loc"] else message

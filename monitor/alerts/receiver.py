@@ -1,4 +1,4 @@
-"""What the relay asks of anything that receives alerts."""
+"""Deliveries and their outcomes, and what Kafka's relay asks of its receiver."""
 
 from collections.abc import Sequence
 from enum import Enum, auto

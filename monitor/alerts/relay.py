@@ -1,7 +1,8 @@
-"""Carries alerts from the outbox to one receiver: send, then mark."""
+"""Carries alerts from the outbox to Kafka: send, then mark."""
 
 import asyncio
 import time
+from abc import ABC, abstractmethod
 
 import structlog
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -23,14 +24,14 @@ REST_SECONDS = 3
 BUSY_SECONDS = 0.05
 
 
-class Relay:
-    def __init__(self, database: Database, receiver: Receiver) -> None:
+class BaseRelay(ABC):
+    def __init__(self, database: Database, name: str) -> None:
         self._database = database
-        self._receiver = receiver
+        self._name = name
         self._woken = asyncio.Event()
         self._finishing = False
-        self._resting: dict[str, float] = {}
-        """When each destination that failed may be tried again. The others don't wait for it."""
+        metrics.ALERTS_SENT.labels(name)
+        metrics.DELIVERY_FAILURES.labels(name)
 
     def wake(self) -> None:
         self._woken.set()
@@ -39,6 +40,23 @@ class Relay:
         """Makes `run` return once nothing more can be sent."""
         self._finishing = True
         self.wake()
+
+    @abstractmethod
+    async def run(self) -> None: ...
+
+    def _count(self, outcomes: list[Outcome]) -> None:
+        for delivery, verdict, error in outcomes:
+            (metrics.ALERTS_SENT if verdict is Verdict.SENT else metrics.DELIVERY_FAILURES).labels(self._name).inc()
+            if verdict is Verdict.REFUSED:
+                log.error("alert parked", alert=str(delivery.alert_id), destination=delivery.destination, cause=error)
+
+
+class Relay(BaseRelay):
+    def __init__(self, database: Database, receiver: Receiver) -> None:
+        super().__init__(database, receiver.name)
+        self._receiver = receiver
+        self._resting: dict[str, float] = {}
+        """When each destination that failed may be tried again. The others don't wait for it."""
 
     async def run(self) -> None:
         busy_rounds = 0
@@ -58,7 +76,7 @@ class Relay:
 
     async def _send_round(self, connection: AsyncConnection) -> list[Outcome] | None:
         """None if another daemon is sending. One at a time does, which keeps the alerts in order."""
-        name = self._receiver.name
+        name = self._name
         if not await try_lock(connection, digest("relay", name)):
             return None
         self._resting = {destination: end for destination, end in self._resting.items() if end > time.monotonic()}
@@ -72,11 +90,8 @@ class Relay:
         return outcomes
 
     def _report(self, outcomes: list[Outcome]) -> None:
+        self._count(outcomes)
         for delivery, verdict, error in outcomes:
-            if verdict is Verdict.SENT:
-                metrics.ALERTS_SENT.labels(self._receiver.name).inc()
-            elif verdict is Verdict.REFUSED:
-                log.error("alert parked", alert=str(delivery.alert_id), destination=delivery.destination, cause=error)
-            elif delivery.destination not in self._resting:
+            if verdict is Verdict.RETRY and delivery.destination not in self._resting:
                 self._resting[delivery.destination] = time.monotonic() + REST_SECONDS
                 log.warning("alerts delayed", destination=delivery.destination, cause=error)

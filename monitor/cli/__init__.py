@@ -20,8 +20,10 @@ from monitor.cli.label import label
 from monitor.cli.migrate import migrate
 from monitor.cli.publish import publish
 from monitor.cli.reprocess import reprocess
+from monitor.cli.rules import rules
 from monitor.cli.run import run
 from monitor.cli.sandbox import sandbox
+from monitor.cli.schema import schema
 from monitor.cli.train import train
 from monitor.errors import MonitorError
 from monitor.terminal import tell
@@ -58,8 +60,10 @@ app.command()(migrate)
 app.command()(run)
 app.command()(publish)
 app.command()(alerts)
+app.add_typer(rules, name="rules")
 app.add_typer(dead_letters, name="dead-letters")
 app.command()(reprocess)
+app.command()(schema)
 app.command()(extract)
 app.command()(label)
 app.command()(train)
