@@ -102,7 +102,8 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
                 raise MonitorError(f"cannot read {self._settings.input_topic}: {describe(error)}") from None
             for partition, records in fetched.items():
                 for record in records:
-                    job = Job.parse(Message.from_record(record), self._move_to(partition, record.offset))
+                    ledger = self._move_to(partition, record.offset)
+                    job = Job.parse(Message.from_record(record), ledger, self._settings.feed_fields)
                     self._backlog.add(job)
                     self._accept(job)
             await self._pass_empty_offsets()

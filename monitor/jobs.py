@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from model import Extraction
 from monitor import metrics
 from monitor.announcement import Announcement, InvalidMessage
+from monitor.feeds import NO_FEED_FIELDS, FeedFields
 from monitor.ledger import Ledger
 from monitor.message import Message
 
@@ -33,10 +34,10 @@ class Job:
     fetched_at: float = field(default_factory=time.monotonic)
 
     @classmethod
-    def parse(cls, message: Message, ledger: Ledger) -> Self:
+    def parse(cls, message: Message, ledger: Ledger, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
         try:
             with metrics.STAGE_SECONDS.labels("parse").time():
-                return cls(message, ledger, Announcement.from_message(message.value))
+                return cls(message, ledger, Announcement.from_message(message.value, feed_fields))
         except InvalidMessage as error:
             return cls(message, ledger, rejection=Rejection(error.reason, str(error)))
 

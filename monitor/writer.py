@@ -2,18 +2,20 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 import structlog
 
 from monitor import metrics
 from monitor.alerts.rules import Rules
-from monitor.jobs import Backlog, Job, Rejection
-from monitor.store import write
+from monitor.jobs import Backlog, Job, Rejection, wait_at_most
+from monitor.store import code_changes, write
 from monitor.store.database import Database, RecordRefused
 
 log = structlog.get_logger(__name__)
 
 MAX_JOBS = 256
+REFRESH_SECONDS = 1.0
 
 
 class Writer:
@@ -26,14 +28,21 @@ class Writer:
         self._model_version = model_version
         self._wake_relay = wake_relay
         self._queue: asyncio.Queue[Job] = asyncio.Queue()
+        self._arrived = asyncio.Event()
+        self._copied_codes: dict[str, str] | None = None
 
     def accept(self, job: Job) -> None:
         self._queue.put_nowait(job)
+        self._arrived.set()
 
     async def run_forever(self) -> None:
         while True:
-            jobs = [await self._queue.get()]
-            jobs += [self._queue.get_nowait() for _ in range(min(self._queue.qsize(), MAX_JOBS - 1))]
+            await self._follow_lists()
+            jobs = [self._queue.get_nowait() for _ in range(min(self._queue.qsize(), MAX_JOBS))]
+            if not jobs:
+                self._arrived.clear()
+                await wait_at_most(self._arrived, REFRESH_SECONDS)
+                continue
             with metrics.STAGE_SECONDS.labels("store").time():
                 await self._store(jobs)
             for job in jobs:
@@ -43,9 +52,18 @@ class Writer:
     async def flush(self) -> None:
         await self._queue.join()
 
+    async def _follow_lists(self) -> None:
+        """Between transactions, so that each is judged by one state of the watchlists."""
+        if self._rules.files:
+            await asyncio.to_thread(self._rules.refresh)
+        codes = self._rules.code_changes
+        if codes is not None and codes is not self._copied_codes:
+            await self._database.persist(partial(code_changes.replace, latest_codes=codes))
+            self._copied_codes = codes
+
     async def _store(self, jobs: list[Job]) -> None:
         try:
-            written = await self._database.persist(
+            written, suppressions = await self._database.persist(
                 lambda connection: write.store_batch(connection, jobs, self._model_version, self._rules)
             )
         except RecordRefused as error:
@@ -62,6 +80,8 @@ class Writer:
         metrics.REPEATS.inc(len(jobs) - len(written))
         for job in written:
             _report(job)
+        for held in suppressions:
+            metrics.ALERTS_SUPPRESSED.labels(held.receiver, held.reason).inc()
 
 
 def _report(job: Job) -> None:

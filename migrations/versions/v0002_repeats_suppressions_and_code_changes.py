@@ -18,6 +18,7 @@ UPDATE alert_chains SET
     stated_by = identity,
     security_code = event #>> '{arguments,security_code,value}',
     effective_date = CAST(event #>> '{arguments,effective_date,value}' AS date);
+ALTER TABLE alert_chains ALTER COLUMN stated_by SET NOT NULL, ALTER COLUMN receivers DROP DEFAULT;
 CREATE INDEX ix_alert_chains_stated_by ON alert_chains (stated_by);
 CREATE INDEX ix_alert_chains_security ON alert_chains (security_code, effective_date);
 

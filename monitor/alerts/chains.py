@@ -1,112 +1,67 @@
-"""Compares an announcement's events with what subscribers have been told of it, and says what to tell them now."""
+"""What receivers have been told of an event, and the alerts that tell them."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 from uuid import UUID
 
-from model import Event
-from monitor.alerts.rules import Rules
-from monitor.announcement import Announcement
+from monitor.alerts.facts import EventJson, Origin, Statement, details, value
 from monitor.identifiers import digest
 
 Kind = Literal["created", "updated", "retracted"]
-EventJson = dict[str, Any]
-"""An event as `extract --json` prints it, with the text of its evidence."""
+Reason = Literal["repeat", "still_stated", "no_alerts", "too_old"]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Chain:
-    """The alerts about one event: a `created`, any number of `updated`, and perhaps a `retracted`."""
+    """The alerts about one event to one set of receivers: a `created`, any `updated`, and perhaps a `retracted`."""
 
-    alert_ids: list[UUID]
+    identity: UUID
+    """The announcement that began it."""
+    stated_by: UUID
+    """The announcement that answers for `event`, which is what the receivers last heard."""
     event: EventJson
+    receivers: list[str]
+    alert_ids: list[UUID] = field(default_factory=list)
     is_retracted: bool = False
+    statements: list[Statement] = field(default_factory=list)
+    """The events that are linked to it. One whose announcement missed a correction may state another date."""
+    refused_by: set[str] = field(default_factory=set)
+    """Receivers for which its last alert is parked."""
 
     @property
     def first_alert_id(self) -> UUID:
         return self.alert_ids[0]
 
+    def next_id(
+        self, kind: Kind, event: EventJson, cause: Origin, anchors: Sequence[str], taken: Collection[UUID]
+    ) -> UUID:
+        """The alert's id, or a stand-in if that is `taken`: by a twin event, or by a revision that came back."""
+        stated = details(event)
+        anchor = next((stated[role] for role in anchors if role in stated), None)
+        parts = [kind, cause.revision.hex, event["type"], anchor]
+        parts += [value(event, "effective_date"), value(event, "effective_time")]
+        if cause.identity != self.identity:
+            # `taken` can't know what this revision once added to a chain that it has since left.
+            parts.append(self.first_alert_id.hex)
+        return next(found for turn in itertools.count() if (found := digest(*parts, turn)) not in taken)
 
-@dataclass(frozen=True)
-class Alert:
+
+class Alert(NamedTuple):
     id: UUID
     kind: Kind
     chain: Chain
     event: EventJson
+    origin: Origin
+    previous: EventJson
+    contradicted_by: list[Origin]
 
 
-def reconcile(chains: list[Chain], announcement: Announcement, events: Sequence[Event], rules: Rules) -> list[Alert]:
-    """The alerts that bring `chains` into line with `events`. It updates `chains` as if they were sent."""
-    standing = [chain for chain in chains if not chain.is_retracted]
-    quoted = [_quote(event, announcement) for event in events]
-    partners = _pair(standing, quoted, rules)
-    issued = {alert_id for chain in chains for alert_id in chain.alert_ids}
-
-    def extend(chain: Chain, kind: Kind, event: EventJson) -> Alert:
-        alert_id = next(found for found in _alert_ids(kind, announcement, event, rules) if found not in issued)
-        issued.add(alert_id)
-        chain.alert_ids.append(alert_id)
-        chain.event, chain.is_retracted = event, kind == "retracted"
-        return Alert(alert_id, kind, chain, event)
-
-    kept = set(partners.values())
-    alerts = [extend(chain, "retracted", chain.event) for chain in standing if chain not in kept]
-    for index, event in enumerate(quoted):
-        if index in partners:
-            if _facts(event) != _facts(partners[index].event):
-                alerts.append(extend(partners[index], "updated", event))
-        elif event["type"] in rules.watched:
-            chains.append(Chain([], event))
-            alerts.append(extend(chains[-1], "created", event))
-    return alerts
-
-
-def value(event: EventJson, role: str) -> str | None:
-    typed: str | None = event["arguments"].get(role, {}).get("value")
-    return typed
-
-
-def _quote(event: Event, announcement: Announcement) -> EventJson:
-    quoted = event.to_json()
-    quoted["evidence"]["text"] = announcement.document.quote(event.evidence)
-    return quoted
-
-
-def _facts(event: EventJson) -> dict[str, str]:
-    """What a subscriber acts on. New offsets, wording or confidence are not worth an alert."""
-    return {role: argument["value"] or argument["text"] for role, argument in event["arguments"].items()}
-
-
-def _alert_ids(kind: Kind, announcement: Announcement, event: EventJson, rules: Rules) -> Iterator[UUID]:
-    """The alert's id, then stand-ins for when it is taken: by a twin event, or by a revision that came back."""
-    facts = _facts(event)
-    anchor = next((facts[role] for role in rules.anchors(event["type"]) if role in facts), None)
-    when = value(event, "effective_date"), value(event, "effective_time")
-    for turn in itertools.count():
-        yield digest(kind, announcement.revision.hex, event["type"], anchor, *when, turn)
-
-
-def _pair(chains: Sequence[Chain], events: Sequence[EventJson], rules: Rules) -> dict[int, Chain]:
-    """For the index of each event that continues a chain, that chain. The likest pairs are made first."""
-    told = defaultdict(list)
-    for chain in chains:
-        told[chain.event["type"]].append((chain, _facts(chain.event)))
-    candidates = []
-    for index, event in enumerate(events):
-        facts, anchors = _facts(event), rules.anchors(event["type"])
-        for chain, before in told[event["type"]]:
-            # The surest anchor that both have decides: another security's halt is not an update of this one's.
-            shared = next((role for role in anchors if role in facts and role in before), None)
-            if shared is None or facts[shared] == before[shared]:
-                likeness = facts == before, shared is not None, len(facts.items() & before.items())
-                candidates.append((likeness, index, chain))
-    partners: dict[int, Chain] = {}
-    taken: set[Chain] = set()
-    for _, index, chain in sorted(candidates, key=lambda candidate: candidate[0], reverse=True):
-        if index not in partners and chain not in taken:
-            partners[index] = chain
-            taken.add(chain)
-    return partners
+class Suppression(NamedTuple):
+    revision: UUID
+    statement: Statement
+    kind: Kind
+    receiver: str
+    reason: Reason
+    first_alert_id: UUID | None

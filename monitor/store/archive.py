@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from model import BEIJING
 from monitor.alerts.rules import Rules
 from monitor.announcement import Announcement
-from monitor.store import events, outbox
+from monitor.store import events, links, outbox
 from monitor.store.events import Findings
 from monitor.store.locks import lock
 from monitor.store.tables import among, announcements
@@ -72,4 +72,8 @@ async def adopt(connection: AsyncConnection, findings: Sequence[Findings], rules
     await events.add(connection, [found for found in findings if found.announcement.revision in is_current])
     # A daemon may have stored a later revision while the model was reading this one.
     current = [found for found in findings if is_current.get(found.announcement.revision)]
-    return await outbox.announce(connection, current, rules) if rules else 0
+    if rules is None:
+        return 0
+    # A model that has read a revision before is held to what it found then, since links name the stored events.
+    stored = await events.load(connection, [(found.announcement, found.model_version) for found in current])
+    return (await outbox.announce(connection, [links.turn_of(found, rules) for found in stored], rules)).alerts

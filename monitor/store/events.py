@@ -1,18 +1,19 @@
 """Events as rows, and back."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import bindparam, select, text
+from sqlalchemy import Row, bindparam, select, text
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import Argument, Event, SecurityKind, Span
 from monitor.announcement import Announcement
 from monitor.identifiers import digest
-from monitor.store.tables import ROLE_TYPES, events
+from monitor.store.tables import ROLE_TYPES, among, events
 
 # PostgreSQL reads the typed values from their text. Python has no type for an interval such as P5Y.
 _INSERT = text("""
@@ -42,22 +43,32 @@ async def add(connection: AsyncConnection, findings: Sequence[Findings]) -> None
         await connection.execute(_INSERT, {"extractions": [_key(found) for found in findings], "events": rows})
 
 
-async def load(connection: AsyncConnection, revision: UUID, model_version: str) -> list[Event]:
-    query = select(events).where(events.c.revision == revision, events.c.model_version == model_version)
-    return [
-        Event(
-            type=row.type,
-            master=row.is_master,
-            confidence=row.confidence,
-            evidence=Span(row.evidence_field, row.evidence_start, row.evidence_end),
-            arguments={
-                role: Argument(argument["text"], argument["value"], tuple(Span(**at) for at in argument["mentions"]))
-                for role, argument in row.arguments.items()
-            },
-            security_kind=row.security_kind and SecurityKind(row.security_kind),
-        )
-        for row in await connection.execute(query.order_by(events.c.ordinal))
-    ]
+async def load(connection: AsyncConnection, readings: Sequence[tuple[Announcement, str]]) -> list[Findings]:
+    """What is stored for each announcement and model version."""
+    found = defaultdict(list)
+    if revisions := [announcement.revision for announcement, _ in readings]:
+        query = select(events).where(among(events.c.revision, revisions))
+        for row in await connection.execute(query.order_by(events.c.ordinal)):
+            found[row.revision, row.model_version].append(from_row(row))
+    return [Findings(about, version, found[about.revision, version]) for about, version in readings]
+
+
+def from_row(row: Row[Any]) -> Event:
+    return Event(
+        type=row.type,
+        master=row.is_master,
+        confidence=row.confidence,
+        evidence=Span(row.evidence_field, row.evidence_start, row.evidence_end),
+        arguments={
+            role: Argument(argument["text"], argument["value"], tuple(Span(**at) for at in argument["mentions"]))
+            for role, argument in row.arguments.items()
+        },
+        security_kind=row.security_kind and SecurityKind(row.security_kind),
+    )
+
+
+def event_id(found: Findings, ordinal: int) -> UUID:
+    return digest(*_key(found).values(), ordinal)
 
 
 def _key(found: Findings) -> dict[str, Any]:
@@ -65,10 +76,9 @@ def _key(found: Findings) -> dict[str, Any]:
 
 
 def _row(found: Findings, ordinal: int, event: Event) -> dict[str, Any]:
-    key = _key(found)
     return {
-        **key,
-        "event_id": str(digest(*key.values(), ordinal)),
+        **_key(found),
+        "event_id": str(event_id(found, ordinal)),
         "ordinal": ordinal,
         "type": event.type,
         "is_master": event.master,

@@ -1,22 +1,23 @@
 """Alerts are written with the events that cause them, and stay owed until a receiver has acknowledged them."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import NamedTuple
-from uuid import UUID
 
 from sqlalchemy import Interval, bindparam, cast, delete, exists, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from monitor.alerts.chains import Alert, Chain, reconcile
+from monitor.alerts.chains import Alert, Suppression
 from monitor.alerts.payload import cloud_event, message_key
 from monitor.alerts.receiver import Delivery, Outcome, Verdict
+from monitor.alerts.reconciler import Turn
 from monitor.alerts.rules import Rules
 from monitor.announcement import storable
-from monitor.store.events import Findings
-from monitor.store.tables import alert_chains, alerts, among, deliveries
+from monitor.identifiers import digest
+from monitor.store import links
+from monitor.store.locks import lock
+from monitor.store.tables import alerts, deliveries
 
 PRUNE_ROWS = 5000
 
@@ -27,58 +28,42 @@ class Arrears(NamedTuple):
     oldest_unsent: timedelta | None
 
 
-async def announce(connection: AsyncConnection, findings: Sequence[Findings], rules: Rules) -> int:
-    """Writes the alerts owed now that each of `findings`, in turn, is current. Their identities must be locked."""
-    if not findings:
-        return 0
-    chains: dict[UUID, list[Chain]] = defaultdict(list)
-    identities = {found.announcement.identity for found in findings}
-    query = select(alert_chains).where(among(alert_chains.c.identity, identities))
-    for row in await connection.execute(query.order_by(alert_chains.c.first_alert_id)):
-        chains[row.identity].append(Chain(row.alert_ids, row.event, row.is_retracted))
+class Announced(NamedTuple):
+    alerts: int
+    suppressions: list[Suppression]
 
-    owed = [
-        (found, alert)
-        for found in findings
-        for alert in reconcile(chains[found.announcement.identity], found.announcement, found.events, rules)
-    ]
-    if owed:
-        await _save_chains(connection, owed)
-        await connection.execute(insert(alerts), [_alert_row(found, alert) for found, alert in owed])
+
+async def announce(connection: AsyncConnection, turns: Sequence[Turn], rules: Rules) -> Announced:
+    """Writes the alerts owed now that each revision, in turn, is current. Their identities must be locked."""
+    if not turns:
+        return Announced(0, [])
+    # A correction ties one fact to another, so no narrower lock could be known beforehand. This one is always the
+    # last to be taken, which rules out a deadlock, and it is held only for the end of the transaction.
+    await lock(connection, [digest("announce")])
+    loaded = await links.load(connection, turns, rules)
+    for turn in turns:
+        loaded.reconciler.take(turn)
+    await links.save(connection, loaded)
+    if owed := loaded.reconciler.alerts:
+        await connection.execute(insert(alerts), [_alert_row(alert) for alert in owed])
         routes = [
-            {"alert_id": alert.id, **route._asdict()}
-            for _, alert in owed
-            for route in rules.routes(alert.event["type"])
+            {"alert_id": alert.id, "receiver": name, "destination": rules.destination(name, alert.event["type"])}
+            for alert in owed
+            for name in alert.chain.receivers
         ]
         await connection.execute(insert(deliveries), routes)
-    return len(owed)
+    return Announced(len(owed), await links.record(connection, loaded.reconciler.suppressions))
 
 
-async def _save_chains(connection: AsyncConnection, owed: Sequence[tuple[Findings, Alert]]) -> None:
-    rows = {
-        alert.chain.first_alert_id: {
-            "first_alert_id": alert.chain.first_alert_id,
-            "identity": found.announcement.identity,
-            "alert_ids": alert.chain.alert_ids,
-            "event": alert.chain.event,
-            "is_retracted": alert.chain.is_retracted,
-        }
-        for found, alert in owed
-    }
-    statement = insert(alert_chains)
-    changes = {name: statement.excluded[name] for name in ("alert_ids", "event", "is_retracted")}
-    await connection.execute(statement.on_conflict_do_update(alert_chains.primary_key, set_=changes), [*rows.values()])
-
-
-def _alert_row(found: Findings, alert: Alert) -> dict[str, object]:
+def _alert_row(alert: Alert) -> dict[str, object]:
     return {
         "alert_id": alert.id,
         "first_alert_id": alert.chain.first_alert_id,
-        "revision": found.announcement.revision,
+        "revision": alert.origin.revision,
         "kind": alert.kind,
         "event_type": alert.event["type"],
-        "key": message_key(alert.event, found.announcement),
-        "payload": cloud_event(alert, found.announcement, found.model_version),
+        "key": message_key(alert),
+        "payload": cloud_event(alert),
     }
 
 

@@ -10,12 +10,13 @@ from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import BEIJING, Event
+from monitor.alerts.chains import Suppression
 from monitor.alerts.rules import Rules
 from monitor.announcement import Announcement
 from monitor.errors import MonitorError
 from monitor.jobs import Job
 from monitor.message import Message
-from monitor.store import attempts, dead_letters, events, outbox
+from monitor.store import archive, attempts, dead_letters, events, links, outbox
 from monitor.store.events import Findings
 from monitor.store.locks import lock
 from monitor.store.tables import among, announcements
@@ -36,23 +37,35 @@ class _Revision:
     rank: Rank
     model_version: str
     is_current: bool = False
+    is_muted: bool = False
+    """It came with alerts off, and no live message has stood for it since."""
     first_job: Job | None = None
     """Set if the revision is new in this batch."""
     changed: bool = False
 
 
-async def store_batch(connection: AsyncConnection, jobs: Sequence[Job], model_version: str, rules: Rules) -> list[Job]:
-    """Returns the jobs that added a row. The others were repeats."""
+class _Promotion(NamedTuple):
+    revision: UUID
+    is_muted: bool
+
+
+class Stored(NamedTuple):
+    added: list[Job]
+    """The jobs that added a row. The others were copies of what was stored."""
+    suppressions: list[Suppression]
+
+
+async def store_batch(connection: AsyncConnection, jobs: Sequence[Job], model_version: str, rules: Rules) -> Stored:
     arrivals = [(job, job.announcement) for job in jobs if job.announcement and not job.rejection]
-    added = await _store_announcements(connection, arrivals, model_version, rules) if arrivals else []
-    added += await dead_letters.add(connection, jobs)
+    stored = await _store_announcements(connection, arrivals, model_version, rules) if arrivals else Stored([], [])
+    stored.added.extend(await dead_letters.add(connection, jobs))
     await attempts.forget(connection, [job.message.fingerprint for job in jobs])
-    return added
+    return stored
 
 
 async def _store_announcements(
     connection: AsyncConnection, arrivals: Sequence[tuple[Job, Announcement]], model_version: str, rules: Rules
-) -> list[Job]:
+) -> Stored:
     identities = {announcement.identity for _, announcement in arrivals}
     await lock(connection, identities)
     revisions = await _load_revisions(connection, identities)
@@ -60,7 +73,7 @@ async def _store_announcements(
 
     # Demotions come first, because the index allows one current revision at any moment.
     changes = [
-        {"target": key, "is_current": revision.is_current, **revision.rank._asdict()}
+        {"target": key, "is_current": revision.is_current, "is_muted": revision.is_muted, **revision.rank._asdict()}
         for key, revision in sorted(revisions.items(), key=lambda item: item[1].is_current)
         if revision.changed and not revision.first_job
     ]
@@ -74,44 +87,51 @@ async def _store_announcements(
     found = {announcement.revision: Findings(announcement, model_version, _events(job)) for job, announcement in new}
     await events.add(connection, list(found.values()))
 
-    for announcement in promotions:
-        if announcement.revision not in found:
-            version = revisions[announcement.revision].model_version
-            stored = await events.load(connection, announcement.revision, version)
-            found[announcement.revision] = Findings(announcement, version, stored)
-    await outbox.announce(connection, [found[announcement.revision] for announcement in promotions], rules)
-    return [job for job, _ in new]
+    if returned := [key for key, _ in promotions if key not in found]:
+        readings = [(one, revisions[one.revision].model_version) for one in await archive.load(connection, returned)]
+        found |= {one.announcement.revision: one for one in await events.load(connection, readings)}
+    turns = [links.turn_of(found[key], rules, is_muted=is_muted) for key, is_muted in promotions]
+    return Stored([job for job, _ in new], (await outbox.announce(connection, turns, rules)).suppressions)
 
 
 async def _load_revisions(connection: AsyncConnection, identities: set[UUID]) -> dict[UUID, _Revision]:
-    columns = announcements.c["revision", "identity", "model_version", "is_current", *Rank._fields]
+    columns = announcements.c["revision", "identity", "model_version", "is_current", "is_muted", *Rank._fields]
     rows = await connection.execute(select(*columns).where(among(announcements.c.identity, identities)))
-    return {key: _Revision(identity, Rank(*rank), version, current) for key, identity, version, current, *rank in rows}
+    return {
+        key: _Revision(identity, Rank(*rank), version, current, muted)
+        for key, identity, version, current, muted, *rank in rows
+    }
 
 
 def _rank_arrivals(
     revisions: dict[UUID, _Revision], arrivals: Sequence[tuple[Job, Announcement]], model_version: str
-) -> list[Announcement]:
-    """Updates `revisions`, and returns each arrival that became current, in order."""
-    leaders = {revision.identity: revision for revision in revisions.values() if revision.is_current}
+) -> list[_Promotion]:
+    """Updates `revisions`, and returns each whose alerts are due, in order."""
+    leaders = {revision.identity: key for key, revision in revisions.items() if revision.is_current}
     promotions = []
     for job, announcement in arrivals:
-        message = job.message
+        message, key = job.message, announcement.revision
         rank = Rank(announcement.has_body, message.timestamp, message.partition, message.offset)
-        revision = revisions.get(announcement.revision)
+        revision = revisions.get(key)
         if revision is None:
-            revision = _Revision(announcement.identity, rank, model_version, first_job=job)
-            revisions[announcement.revision] = revision
-        elif rank <= revision.rank:
+            revision = _Revision(announcement.identity, rank, model_version, is_muted=message.is_muted, first_job=job)
+            revisions[key] = revision
+        elif rank <= revision.rank and not revision.is_muted:
             continue
-        revision.rank, revision.changed = rank, True
-        leader = leaders.get(announcement.identity)
-        if leader is None or rank > leader.rank:
-            if leader:
-                leader.is_current, leader.changed = False, True
-            revision.is_current = True
-            leaders[announcement.identity] = revision
-            promotions.append(announcement)
+        revision.rank, revision.changed = max(rank, revision.rank), True
+        leader_key = leaders.setdefault(announcement.identity, key)
+        leader = revisions[leader_key]
+        if not leader.is_current or rank > leader.rank:
+            leader.is_current, leader.changed = False, True
+            revision.is_current, revision.is_muted = True, message.is_muted
+            leaders[announcement.identity] = key
+            promotions.append(_Promotion(key, message.is_muted))
+        elif not message.is_muted:
+            # A backfill may have brought this text, or a fuller one, first. It must not silence the live message.
+            if leader.is_muted:
+                promotions.append(_Promotion(leader_key, is_muted=False))
+                leader.changed = True
+            leader.is_muted = revision.is_muted = False
     return promotions
 
 
@@ -138,6 +158,7 @@ def _row(announcement: Announcement, message: Message, revision: _Revision) -> d
         "url": announcement.url,
         "extra": announcement.extra,
         "is_current": revision.is_current,
+        "is_muted": revision.is_muted,
         "model_version": revision.model_version,
         "kafka_topic": message.topic,
         **revision.rank._asdict(),

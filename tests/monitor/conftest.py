@@ -36,7 +36,8 @@ class Store:
         self.rules = Rules(settings, settings.load_schema())
 
     async def write(self, *jobs, version="scripted-1"):
-        return await self.database.attempt(lambda connection: write.store_batch(connection, jobs, version, self.rules))
+        stored = await self.database.attempt(lambda session: write.store_batch(session, jobs, version, self.rules))
+        return stored.added
 
     async def rows(self, query):
         async def run(connection):

@@ -3,23 +3,27 @@
 import pytest
 
 from model import Schema
-from monitor.alerts.chains import reconcile
 from monitor.alerts.follow import one_line
 from monitor.alerts.payload import cloud_event
+from monitor.alerts.reconciler import Reconciler
 from monitor.alerts.rules import Rules
 from monitor.announcement import Announcement
 from monitor.settings import Settings
+from monitor.store.events import Findings
+from monitor.store.links import turn_of
 from tests.monitor.helpers import halt, scripted_extraction
 
 
 def tell(*bodies, chains=None, watch="halts"):
     """The alerts for successive revisions."""
-    rules, chains, alerts = Rules(Settings(watch=watch), Schema.load()), [] if chains is None else chains, []
+    rules = Rules(Settings(watch=watch), Schema.load())
+    chains = [] if chains is None else chains
+    reconciler = Reconciler(chains, [statement for chain in chains for statement in chain.statements], rules)
     for body in bodies:
         announcement = Announcement(id="a", body=body)
-        owed = reconcile(chains, announcement, scripted_extraction(announcement.document).events, rules)
-        alerts += [cloud_event(alert, announcement, "v") for alert in owed]
-    return alerts
+        reconciler.take(turn_of(Findings(announcement, "v", scripted_extraction(announcement.document).events), rules))
+    chains[:] = reconciler.chains
+    return [cloud_event(alert) for alert in reconciler.alerts]
 
 
 def story(alerts):
@@ -52,8 +56,8 @@ def story(alerts):
         ),
         pytest.param(
             [halt("1") * 2 + "<suspension>" * 2],
-            ["created 1 0", "created 1 1", "created a 2", "created a 3"],
-            id="equal and null anchors",
+            ["created 1 0", "created a 1", "created a 2"],
+            id="equal anchors are one fact, and null ones are not",
         ),
         pytest.param(
             [halt("1") + halt("1", "2026-03-10"), halt("1", "2026-03-10")],

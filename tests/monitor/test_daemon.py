@@ -8,6 +8,7 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.admin import NewTopic, RecordsToDelete
 
 from monitor import jobs, kafka
+from monitor.alerts import relay
 from monitor.errors import MonitorError
 from tests.monitor.helpers import STEP, encode, eventually, halt
 
@@ -36,6 +37,15 @@ async def test_announcement_becomes_a_row_and_an_alert(system, store):
     assert alert["data"]["announcement"].items() >= {"id": "7", "title": "停牌公告", "published": "2026-03-06"}.items()
     assert 'dlemc_model_info{device="scripted",version="scripted-1"} 1.0' in metrics
     assert 'dlemc_last_announcement_timestamp_seconds{source="feed"}' in metrics
+
+
+async def test_commit_wakes_the_relay(system, store, monkeypatch):
+    monkeypatch.setattr(relay, "POLL_SECONDS", 3600)
+    async with system.daemon():
+        for count, notice in enumerate(notices(3), 1):
+            await system.send(notice)
+            await store.reaches("deliveries WHERE sent_at IS NOT NULL", count)
+    assert len(await system.alerts("suspension")) == 3
 
 
 async def test_bad_messages_are_kept_whole_and_the_stream_goes_on(system, store):

@@ -74,8 +74,9 @@ async def test_values_get_their_sql_types_and_an_added_role_is_kept(store):
     assert await store.rows("SELECT published, published_is_date, extra FROM announcements") == [
         (datetime(2026, 3, 6, tzinfo=BEIJING), True, {"crawler": {"page": 3}})
     ]
-    key = job.announcement.revision, "scripted-1"
-    assert await store.database.attempt(lambda connection: events.load(connection, *key)) == [*job.extraction.events]
+    readings = [(job.announcement, "scripted-1"), (job.announcement, "another")]
+    loaded = await store.database.attempt(lambda connection: events.load(connection, readings))
+    assert [found.events for found in loaded] == [[*job.extraction.events], []]
 
 
 async def test_repeats_within_and_across_batches_change_nothing(store):
@@ -117,7 +118,7 @@ async def test_current_revision_is_the_latest_with_a_body_in_any_order_of_storin
 async def test_daemons_storing_revisions_at_once_agree_on_one_current_and_one_chain(store):
     def batch(writer):
         names = range(10) if writer % 2 else reversed(range(10))
-        return [finished_job({"id": name, "body": halt(day=f"2026-03-1{writer}")}, writer) for name in names]
+        return [finished_job({"id": name, "body": halt(name, f"2026-03-1{writer}")}, writer) for name in names]
 
     await asyncio.gather(*(store.write(*batch(writer)) for writer in range(8)))
 
@@ -175,7 +176,7 @@ async def test_connections_killed_again_and_again_lose_and_double_nothing(store,
 
     killing, stored = asyncio.create_task(kill()), 0
     while not killing.done():
-        jobs = [finished_job({"id": stored, "body": halt()}, stored)]
+        jobs = [finished_job({"id": stored, "body": halt(stored)}, stored)]
         await store.database.persist(
             lambda connection, jobs=jobs: write.store_batch(connection, jobs, "v", store.rules)
         )

@@ -1,0 +1,90 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from monitor.cli.model_options import DeviceOption, ModelOption, extract_with_progress, load_extractor, settings_with
+from monitor.terminal import printable, tell
+
+if TYPE_CHECKING:
+    from monitor.alerts.rules import Rules
+
+rules = typer.Typer(no_args_is_help=True, help="Check the alert rules, without Kafka or PostgreSQL.")
+
+
+@rules.command("list")
+def list_rules(model: ModelOption = None) -> None:
+    """Print each rule in force, with the codes that were read from its watchlist."""
+    from monitor.alerts.rules import Rules
+
+    settings = settings_with(model)
+    in_force = Rules(settings, settings.load_schema())
+    for rule in in_force.all:
+        print(printable(f"{rule.name} -> {', '.join(rule.settings.receivers)}"))
+        conditions = rule.settings.model_dump(
+            exclude={"name", "receivers", "types", "watchlist"}, exclude_defaults=True
+        )
+        for key, shown in {"types": sorted(rule.types), **conditions, "watchlist": sorted(rule.codes)}.items():
+            if shown:
+                print(f"  {key}: {' '.join(shown) if isinstance(shown, list | tuple) else str(shown).lower()}")
+    for old, new in sorted((in_force.code_changes or {}).items()):
+        print(f"{old} is now {new}")
+    _warn(in_force)
+
+
+@rules.command()
+def test(
+    files: Annotated[list[Path], typer.Argument(help="Files of announcements, as for publish; - is standard input.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON line for each announcement.")] = False,
+    model: ModelOption = None,
+    device: DeviceOption = None,
+) -> None:
+    """Show which alerts the announcements would cause, to which receivers, and why. Nothing is sent or stored.
+
+    They are taken in order, as by a daemon with an empty database, so repeats and revisions among them show too.
+    """
+    from monitor.alerts.rehearsal import Rehearsal
+    from monitor.alerts.rules import Rules
+    from monitor.inputs import Inputs
+
+    settings = settings_with(model, device)
+    in_force = Rules(settings, settings.load_schema())
+    _warn(in_force)
+    with Inputs(files, settings.feed_fields) as inputs:
+        announcements = list(inputs)
+    if announcements:
+        extractor, rehearsal = load_extractor(settings), Rehearsal(in_force)
+        extractions = extract_with_progress(extractor, [announcement.document for announcement in announcements])
+        for announcement, extraction in zip(announcements, extractions, strict=True):
+            report = rehearsal.take(announcement, extraction.events)
+            lines = [json.dumps(report, ensure_ascii=False)] if as_json else map(printable, _lines(report))
+            print(*lines, sep="\n")
+    if inputs.skipped:
+        raise typer.Exit(1)
+
+
+def _warn(in_force: "Rules") -> None:
+    for warning in in_force.warnings:
+        tell(f"warning: {warning}")
+
+
+def _lines(report: dict[str, Any]) -> list[str]:
+    lines = [f"{report['id']}  {report['title']}"]
+    for event in report["events"]:
+        lines.append(f"  {_summary(event)}")
+        for rule in event["rules"]:
+            verdict = f"yes, to {', '.join(rule['receivers'])}" if rule["matches"] else "no"
+            lines.append(f"    {rule['name']}: {verdict} ({'; '.join(rule['reasons'])})")
+    lines += [f"  => {one['receiver']}: {one['kind']} {_summary(one)}" for one in report["alerts"]]
+    for one in report["suppressions"]:
+        cause = one["reason"] + (f" of {one['first_announcement']}" if one["reason"] == "repeat" else "")
+        lines.append(f"  => {one['receiver']}: not sent ({cause}): {one['kind']} {_summary(one)}")
+    if not (report["alerts"] or report["suppressions"]):
+        lines.append(f"  => no alerts ({report['note']})" if report["note"] else "  => no alerts")
+    return [*lines, ""]
+
+
+def _summary(event: dict[str, Any]) -> str:
+    keys = "type", "security_code", "short_name", "effective_date", "effective_time"
+    return " ".join(event[key] for key in keys if event[key])
