@@ -21,7 +21,7 @@ MAX_JSON_DEPTH = 64
 MAX_NAME_LENGTH = 256
 """Code points of `source`, `security_code` and `short_name`. A longer `id` is hashed."""
 
-_ROUNDED = re.compile(r"\d\.\d+E\+\d\d")
+_ROUNDED = re.compile(r"\d(?:\.\d+)?E\+\d\d")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _JSON_TYPES = {dict: "an object", list: "an array", str: "a string", bool: "a boolean", type(None): "null"}
 

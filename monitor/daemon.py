@@ -82,7 +82,7 @@ class Daemon:
             model=extractor.version,
             device=extractor.device,
             watch=sorted(rules.watched),
-            receivers=self._relays.names,
+            receivers=settings.receiver_names,
         )
 
     async def _when_available(self, call: Callable[[], Awaitable[T]]) -> T:
@@ -105,7 +105,7 @@ class Daemon:
             self._consumer.commit_forever(),
             self._consumer.probe_forever(),
             self._writer.run_forever(),
-            upkeep.probe_forever(database, self._health),
+            upkeep.probe_forever(database, self._health, self._settings.receiver_names),
             upkeep.prune_forever(database, retention),
             status.refresh_forever(database),
             self._watch_progress(),

@@ -15,7 +15,7 @@ from monitor.alerts.rules import Rules
 from monitor.errors import MonitorError
 from monitor.inference import KNOWN_GOOD, Inference, ModelFailed
 from monitor.settings import Settings
-from monitor.store import migrate, outbox
+from monitor.store import migrate, turns
 from monitor.store.database import Database, Work, require_writable
 from monitor.store.tables import metadata
 
@@ -141,14 +141,18 @@ class _DatabaseChecks:
 
     async def alerts(self) -> Verdict:
         async def check(connection: AsyncConnection) -> Verdict:
-            arrears = await outbox.arrears(connection)
-            problems = []
-            if arrears.oldest_unsent and (age := arrears.oldest_unsent.total_seconds()) > OVERDUE_SECONDS:
-                problems.append(f"{arrears.unsent} unsent, the oldest for {age:.0f} s; see that `dlemc run` is running")
-            if arrears.parked:
-                problems.append(f"{arrears.parked} refused for good")
+            configured, problems = self._settings.receiver_names, []
+            for name, standing in (await turns.standings(connection, configured)).items():
+                if name not in configured:
+                    problems.append(f"{standing.unsent + standing.parked} owed to {name}, which is not configured")
+                    continue
+                if (age := standing.oldest_unsent_seconds) > OVERDUE_SECONDS:
+                    cause = await turns.first_error(connection, name) or "see that `dlemc run` is running"
+                    problems.append(f"{standing.unsent} unsent to {name}, the oldest for {age:.0f} s ({cause})")
+                if standing.parked:
+                    problems.append(f"{standing.parked} refused for good by {name}")
             if problems:
-                return "warning", "; ".join([*problems, "the column deliveries.error gives the causes"])
+                return "warning", "; ".join([*problems, "see `dlemc receivers list`"])
             return "ok", "none is overdue"
 
         return await self._ask(check)

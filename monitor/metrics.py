@@ -31,9 +31,9 @@ MODEL = Info("dlemc_model", "The model's version and device.")
 ALERTS_SENT = Counter("dlemc_alerts_sent", "Alerts that a receiver acknowledged.", ["receiver"])
 DELIVERY_FAILURES = Counter("dlemc_delivery_failures", "Tries at delivering an alert that failed.", ["receiver"])
 REQUEST_SECONDS = Histogram("dlemc_receiver_request_seconds", "Time taken by an HTTP request.", ["receiver"])
-ALERTS_UNSENT = Gauge("dlemc_alerts_unsent", "Deliveries that are owed, by any daemon of this database.")
-ALERTS_PARKED = Gauge("dlemc_alerts_parked", "Deliveries that a receiver refused for good.")
-OLDEST_UNSENT = Gauge("dlemc_oldest_unsent_alert_age_seconds", "Age of the oldest delivery that is owed, or 0.")
+ALERTS_UNSENT = Gauge("dlemc_alerts_unsent", "Deliveries that are owed, by any daemon of this database.", ["receiver"])
+ALERTS_PARKED = Gauge("dlemc_alerts_parked", "Deliveries that a receiver refused for good.", ["receiver"])
+OLDEST_UNSENT = Gauge("dlemc_oldest_unsent_alert_age_seconds", "Age of the oldest delivery that is owed, or 0.", ["receiver"])
 ALERTS_SUPPRESSED = Counter("dlemc_alerts_suppressed", "Alerts held back from a receiver.", ["receiver", "reason"])
 LIST_BROKEN = Gauge(
     "dlemc_list_broken", "1 while a watchlist or the table of codes can't be read, so its last content is used.", ["file"]

@@ -1,15 +1,17 @@
 """Settings, from `DLEMC_*` variables first and then from the TOML file that `DLEMC_CONFIG` names."""
 
 import os
+import re
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from model import Schema
-from monitor.alerts.receiver_settings import Receivers
+from monitor.alerts.receiver_settings import Receivers, explain_receiver_problem
 from monitor.alerts.rule_settings import KAFKA, Age, RuleSettings, explain_rule_problem, find_lists_beside
 from monitor.errors import MonitorError
 from monitor.feeds import FIELDS, FieldName
@@ -78,6 +80,9 @@ class Settings(BaseSettings):
             return cls(**values)
         except ValidationError as error:
             raise MonitorError("; ".join(_explain(problem) for problem in error.errors())) from None
+        except SettingsError as error:
+            name = re.findall(r'field "(\w+)"', str(error))[0]
+            raise MonitorError(f"DLEMC_{name.upper()}: expected JSON: {error.__cause__}") from None
 
     @classmethod
     def settings_customise_sources(
@@ -96,6 +101,10 @@ class Settings(BaseSettings):
         known = {"config", *cls.model_fields, *(f"{name}_file" for name in SECRETS)}
         return sorted(name for name in os.environ if name.startswith("DLEMC_") and name[6:].lower() not in known)
 
+    @property
+    def receiver_names(self) -> list[str]:
+        return [KAFKA, *self.receivers]
+
     def alert_topic(self, event_type: str) -> str:
         separator = "" if self.alert_prefix.endswith((".", "-", "_")) else "."
         return f"{self.alert_prefix}{separator}{event_type}"
@@ -109,13 +118,13 @@ class Settings(BaseSettings):
 
     def watched_types(self, schema: Schema) -> frozenset[str]:
         """The types that can reach Kafka. A misspelt type is an error wherever it stands."""
-        watch = _resolve_types(self.watch, schema, "DLEMC_WATCH")
+        watch = resolve_types(self.watch, schema, "DLEMC_WATCH")
         types = [(rule.receivers, self.types_of(rule, schema)) for rule in self.rules]
         to_kafka = [named for receivers, named in types if KAFKA in receivers]
         return frozenset().union(*to_kafka) if to_kafka else watch
 
     def types_of(self, rule: RuleSettings, schema: Schema) -> frozenset[str]:
-        return _resolve_types(rule.types or self.watch, schema, "DLEMC_RULES" if rule.types else "DLEMC_WATCH")
+        return resolve_types(rule.types or self.watch, schema, "DLEMC_RULES" if rule.types else "DLEMC_WATCH")
 
     @field_validator("kafka_servers", "watch", mode="before")
     @classmethod
@@ -171,8 +180,8 @@ class Settings(BaseSettings):
     @model_validator(mode="after")
     def _check_rules(self) -> Self:
         for number, rule in enumerate(self.rules, 1):
-            if unknown := [name for name in rule.receivers if name not in (KAFKA, *self.receivers)]:
-                known = ", ".join([KAFKA, *self.receivers])
+            if unknown := [name for name in rule.receivers if name not in self.receiver_names]:
+                known = ", ".join(self.receiver_names)
                 raise ValueError(f"rule {number} names the receiver {unknown[0]!r}; there are only {known}")
         return self
 
@@ -186,7 +195,7 @@ class Settings(BaseSettings):
         return self
 
 
-def _resolve_types(names: tuple[str, ...], schema: Schema, setting: str) -> frozenset[str]:
+def resolve_types(names: Iterable[str], schema: Schema, setting: str) -> frozenset[str]:
     try:
         return frozenset(found for name in names for found in (schema.types if name == "all" else schema.resolve(name)))
     except ValueError as error:
@@ -213,6 +222,8 @@ def _explain(problem: Any) -> str:
     message = str(problem["msg"]).removeprefix("Value error, ")
     if problem["loc"][:1] == ("rules",):
         return explain_rule_problem(problem["loc"][1:], problem["type"], message)
+    if problem["loc"][:1] == ("receivers",):
+        return explain_receiver_problem(problem["loc"][1:], problem["type"], message)
     if problem["type"] == "extra_forbidden":
         return f"DLEMC_CONFIG: there is no setting named {problem['loc'][0]}"
     return f"DLEMC_{str(problem['loc'][0]).upper()}: {message}" if problem["loc"] else message

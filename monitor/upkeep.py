@@ -1,7 +1,9 @@
 """The daemon's chores in the database: probing it, reading its figures, and pruning it."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 import structlog
 from sqlalchemy import func, select
@@ -10,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from monitor import metrics
 from monitor.errors import Unavailable
 from monitor.health import Health
-from monitor.store import attempts, migrate, outbox
+from monitor.store import attempts, migrate, outbox, turns
 from monitor.store.database import Database, require_writable
 from monitor.store.tables import announcements
 
@@ -22,9 +24,9 @@ PRUNE_SECONDS = 3600
 RECENT_ANNOUNCEMENTS = 50_000
 
 
-async def probe_forever(database: Database, health: Health) -> None:
+async def probe_forever(database: Database, health: Health, receivers: Sequence[str]) -> None:
     while True:
-        probe = asyncio.create_task(database.attempt(_probe))
+        probe = asyncio.create_task(database.attempt(partial(_probe, receivers)))
         try:
             # A silent connection takes the whole database timeout to fail. Readiness need not wait for that.
             if not (await asyncio.wait([probe], timeout=ANSWER_SECONDS))[0]:
@@ -39,12 +41,15 @@ async def probe_forever(database: Database, health: Health) -> None:
         await asyncio.sleep(PROBE_SECONDS)
 
 
-async def _probe(connection: AsyncConnection) -> None:
+async def _probe(receivers: Sequence[str], connection: AsyncConnection) -> None:
     await require_writable(connection)
-    arrears = await outbox.arrears(connection)
-    metrics.ALERTS_UNSENT.set(arrears.unsent)
-    metrics.ALERTS_PARKED.set(arrears.parked)
-    metrics.OLDEST_UNSENT.set(arrears.oldest_unsent.total_seconds() if arrears.oldest_unsent else 0)
+    standings = await turns.standings(connection, receivers)
+    for gauge in (metrics.ALERTS_UNSENT, metrics.ALERTS_PARKED, metrics.OLDEST_UNSENT):
+        gauge.clear()  # Of a retired receiver whose alerts have been discarded.
+    for receiver, standing in standings.items():
+        metrics.ALERTS_UNSENT.labels(receiver).set(standing.unsent)
+        metrics.ALERTS_PARKED.labels(receiver).set(standing.parked)
+        metrics.OLDEST_UNSENT.labels(receiver).set(standing.oldest_unsent_seconds)
 
 
 async def prepare(connection: AsyncConnection) -> None:

@@ -31,16 +31,16 @@ groups:
           summary: "{{ $value }} messages are waiting to be read."
 
       - alert: DlemcAlertsLate
-        expr: max(dlemc_oldest_unsent_alert_age_seconds) > 60
+        expr: max by (receiver) (dlemc_oldest_unsent_alert_age_seconds) > 60
         labels: { severity: critical }
         annotations:
-          summary: "An alert has been waiting for {{ $value | humanizeDuration }}."
+          summary: "An alert for {{ $labels.receiver }} has been waiting for {{ $value | humanizeDuration }}."
 
       - alert: DlemcAlertParked
-        expr: max(dlemc_alerts_parked) > 0
+        expr: max by (receiver) (dlemc_alerts_parked) > 0
         labels: { severity: critical }
         annotations:
-          summary: "{{ $value }} alerts were refused for good."
+          summary: "{{ $value }} alerts were refused for good by {{ $labels.receiver }}."
 
       # A loss is found as the daemon starts, often before the first scrape, so `increase` would miss it.
       - alert: DlemcOffsetsLost

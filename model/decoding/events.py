@@ -11,7 +11,8 @@ from model.decoding.feed import complete
 from model.decoding.fusion import Fusion
 from model.decoding.mentions import ENTITY_CLASSES, Entity, Scores
 from model.decoding.records import Record, find_records
-from model.events import Argument, Event, Extraction
+from model.decoding.securities import kind_of_code
+from model.events import Argument, Event, Extraction, SecurityKind
 from model.network.config import Thresholds
 from model.schema import Schema, ValueKind
 from model.text import Passage
@@ -47,6 +48,8 @@ def decode(findings: Findings, schema: Schema, thresholds: Thresholds) -> Extrac
         roles = findings.roles[t] * _allowed(entities, name, schema)
         roles[_overshadowed(entities, roles.max(axis=1))] = 0
         anchor_roles = [schema.role_names.index(role) for role in event_type.anchors]
+        if event_type.concerns is SecurityKind.BOND:
+            roles[np.ix_(_of_shares(entities, findings.links[t]), anchor_roles)] = 0
         records = find_records(roles, findings.links[t], anchor_roles, thresholds)
         for record in records:
             anchors = [m for index in record.anchors for m in entities[index].mentions] if len(records) > 1 else []
@@ -63,6 +66,16 @@ def _allowed(entities: list[Entity], type_name: str, schema: Schema) -> Scores:
     wanted = [ENTITY_CLASSES.index(role.entity) if name in own else -1 for name, role in schema.roles.items()]
     classes = [entity.mentions[0].entity_class for entity in entities]
     return np.equal.outer(classes, wanted).astype(np.float32)
+
+
+def _of_shares(entities: list[Entity], links: Scores) -> list[int]:
+    """The codes of shares, and the names that belong to them rather than to another code."""
+    kinds = {index: kind for index, entity in enumerate(entities) if (kind := kind_of_code(entity.text))}
+    shares = [index for index, kind in kinds.items() if kind is SecurityKind.SHARE]
+    if not shares or len(shares) == len(kinds):
+        return shares
+    named = (index for index in range(len(entities)) if index not in kinds)
+    return shares + [index for index in named if max(kinds, key=lambda code: links[index, code]) in shares]
 
 
 def _overshadowed(entities: list[Entity], strengths: Scores) -> list[int]:

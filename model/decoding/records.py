@@ -9,6 +9,9 @@ from model.network.config import Thresholds
 
 _LINKED = 0.5
 _UNRELATED = 0.1
+_INCOMPLETE = 0.65
+_MATCH = 0.05
+_BELONGS = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ def find_records(roles: Scores, links: Scores, anchor_roles: list[int], threshol
     """roles [entities, roles] and links [entities, entities] are one type's probabilities."""
     roles = roles * (roles >= thresholds.role)
     securities = _securities(roles, (links + links.T) / 2, anchor_roles)
-    likelihoods = [float(np.mean([roles[entity, role] for role, entity in s.items()])) for s in securities]
+    likelihoods = [_likelihood(security, securities, roles, anchor_roles) for security in securities]
     kept = [index for index, p in enumerate(likelihoods) if p >= thresholds.anchor or p == max(likelihoods)]
     if not kept:
         return [Record([], _ranked(roles), 1.0)]
@@ -38,7 +41,7 @@ def find_records(roles: Scores, links: Scores, anchor_roles: list[int], threshol
     for index in sorted(kept, key=lambda index: min(securities[index].values())):
         own = securities[index]
         # A value that selects no security strongly still goes to the one that it selects most.
-        belongs = belonging[index] >= np.minimum(_LINKED, 0.9 * belonging[kept].max(axis=0))
+        belongs = belonging[index] >= np.minimum(_BELONGS, 0.9 * belonging[kept].max(axis=0))
         scores = roles * (belongs * (_UNRELATED + belonging[index]))[:, None]
         for security in securities:
             for role, entity in security.items():
@@ -66,13 +69,20 @@ def _securities(roles: Scores, links: Scores, anchor_roles: list[int]) -> list[S
 
         offers = [(link(e, s) * roles[e, role], e, index) for e in waiting for index, s in enumerate(securities)]
         for strength, entity, index in sorted(offers, reverse=True):
-            if entity in waiting and role not in securities[index] and strength >= _UNRELATED / 2:
+            if entity in waiting and role not in securities[index] and strength >= _MATCH:
                 securities[index][role] = entity
                 waiting.remove(entity)
         for entity in waiting:
             if all(link(entity, security) < floor for security in securities):
                 securities.append({role: entity})
     return securities
+
+
+def _likelihood(security: Security, rivals: list[Security], roles: Scores, anchor_roles: list[int]) -> float:
+    """Securities that share an event are named alike, so one that lacks the code or name of the others is doubtful."""
+    likelihood = float(np.mean([roles[entity, role] for role, entity in security.items()]))
+    lacking = [role for role in anchor_roles[:2] if role not in security and any(role in rival for rival in rivals)]
+    return likelihood * (_INCOMPLETE if lacking else 1)
 
 
 def _ranked(scores: Scores) -> dict[int, list[int]]:

@@ -4,8 +4,11 @@ import random
 import re
 from collections.abc import Sequence
 
+from model.decoding.securities import kind_of_code
+from model.events import SecurityKind
 from model.text import fold
 from model.training.data import Notice
+from model.training.generator import invent_issuer
 
 
 def roughen(notice: Notice, rng: random.Random, fillers: Sequence[str], titles: Sequence[str]) -> Notice:
@@ -18,6 +21,8 @@ def roughen(notice: Notice, rng: random.Random, fillers: Sequence[str], titles: 
             events = [label.model_copy(update={"master": False}) for label in events]
         elif chance < 0.28 and (header := re.match(r".*代码.*简称.*\n", body)):
             body = f"{header[0]}{title}\n{body[header.end() :]}"
+    if body and rng.random() < 0.3:
+        body = _with_bystanders(notice, body, rng)
     if body and fillers and rng.random() < 0.25:
         sentences = re.split("(?<=。)", body)
         for _ in range(rng.randint(1, 3)):
@@ -28,6 +33,30 @@ def roughen(notice: Notice, rng: random.Random, fillers: Sequence[str], titles: 
     return notice.model_copy(
         update={"title": title, "body": _lay_out(body, rng), "events": events, "published": published}
     )
+
+
+def _with_bystanders(notice: Notice, body: str, rng: random.Random) -> str:
+    """Lists in the header securities that the notice is not about: a share over a bond's, bonds under a share's."""
+    codes = [code for label in notice.events for code in label.arguments.get("security_code", [])]
+    names = "".join(name for label in notice.events for name in label.arguments.get("short_name", []))
+    header = match[0] if (match := re.match(r"(?:.*(?:代码|简称)[：:].*\n)+", body)) else ""
+    issuer = invent_issuer(rng)
+    stem = match[0] if (match := re.search(r"[\u4e00-\u9fff]{2}", names)) else issuer.short_name[:2]
+    if codes and all(kind_of_code(code) is SecurityKind.BOND for code in codes):
+        if "债" in stem or re.search("股票|正股|[AB]股", body) or header.count("代码") > 1:
+            return body
+        word = rng.choice(["证券", "股票"])
+        name = rng.choice([stem + issuer.short_name[-2:], stem + "股份", "ST" + stem])
+        return f"{word}代码：{issuer.code} {word}简称：{name}\n{body}"
+    if not 0 < len(header) < 70 or re.search("债|基金", notice.title + body):
+        return body
+    lines = ""
+    for number in range(1, rng.choice([2, 2, 3, 4])):
+        word = rng.choice(["债券", "债券", "证券", "转债", "衍生证券"])
+        code = rng.choice([112, 113, 122, 127, 136, 143, 149]) * 1000 + rng.randrange(1000)
+        name = rng.choice([f"{rng.randint(8, 26):02}{stem}{rng.choice(['债', f'0{number}'])}", f"{stem}转{number}"])
+        lines += f"{word}代码：{code} {word}简称：{name}\n"
+    return header + lines + body[len(header) :]
 
 
 def _lay_out(body: str, rng: random.Random) -> str:

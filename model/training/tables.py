@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from model.training.data import read_text
 from model.training.generator import Issuer
 
 _OWN_COLUMNS = {"type": "type", "事件类型": "type", "类型": "type", "id": "id", "公告id": "id"}
+_NO_VALUE = frozenset({"", "-", "--", "—", "nan", "nat", "none", "null", "n/a", "#n/a"})
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ def read_table(path: Path, schema: Schema) -> Table:
                     if twice := {name for name in names if name and names.count(name) > 1}:
                         raise DataError(f"{path}:{rows.line_num}: two columns hold {min(twice)}")
                     unused = [cell for cell, name in zip(header, names, strict=True) if cell.strip() and not name]
-                    return Table([_event(rows.line_num, names, row) for row in rows if "".join(row).strip()], unused)
+                    filled = (row for row in rows if "".join(row).strip() and row != header)
+                    return Table([_event(path, rows.line_num, names, row) for row in filled], unused)
     except csv.Error as error:
         raise DataError(f"{path}:{rows.line_num}: {error}") from error
     raise DataError(f"{path} has no header row with a column named type or 事件类型")
@@ -64,6 +67,11 @@ def _heading(cell: str) -> str:
     return fold(cell).replace("_", "")
 
 
-def _event(line: int, names: list[str | None], row: list[str]) -> KnownEvent:
-    values = {name: cell.strip() for name, cell in zip(names, row, strict=False) if name and cell.strip()}
-    return KnownEvent(line, values.pop("type", ""), values.pop("id", ""), values)
+def _event(path: Path, line: int, names: list[str | None], row: list[str]) -> KnownEvent:
+    if "".join(row[len(names) :]).strip():
+        raise DataError(f"{path}:{line}: has {len(row)} cells where the header has {len(names)}; check its quotes")
+    cells = zip(names, map(str.strip, row), strict=False)
+    values = {name: cell for name, cell in cells if name and cell.lower() not in _NO_VALUE}
+    # pandas writes 7.0 for 7 in a column with gaps.
+    announcement_id = re.sub(r"^(\d+)\.0$", r"\1", values.pop("id", ""))
+    return KnownEvent(line, values.pop("type", ""), announcement_id, values)

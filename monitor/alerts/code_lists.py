@@ -13,7 +13,7 @@ _HEADING = re.compile(
 )
 _OLD_HEADING = re.compile(r"(?:旧|舊|原|变更前).*代[码碼]|OLD(?:CODE)?")
 _NEW_HEADING = re.compile(r"(?:新|现|变更后).*代[码碼]|NEW(?:CODE)?")
-_COMMENT = re.compile(r'^\s*#(?![,;\t]|N/A|[A-Z]+[!?]).*| #[^"]*$')
+_COMMENT = re.compile(r'^\s*#(?![,;\t]|N/A|[A-Z/0]+[!?]).*| #[^"]*$')
 """Neither a column headed # nor a spreadsheet's #N/A is one."""
 _REMARK = re.compile(r"合计|总计|TOTAL|数据来源|注:")
 
@@ -124,7 +124,8 @@ def _unnamed_code_columns(rows: list[_Row]) -> list[int]:
         return columns or [0]
     whole = [column for column in columns if all(_is_whole(row.cell(column)) for row in rows if row.cell(column))]
     if columns[0] not in whole or any(_is_whole(row.cell(at)) for row in rows for at in {*columns} - {*whole}):
-        raise BadList("several columns hold numbers; head the one with the codes 证券代码 or code")
+        line = next(row.line for row in rows if any(normal_code(row.cell(column)) for column in columns[1:]))
+        raise BadList(f"line {line}: several columns hold numbers; head the one with the codes 证券代码 or code")
     return whole
 
 

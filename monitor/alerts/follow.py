@@ -8,7 +8,7 @@ from typing import Any
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from monitor import kafka
-from monitor.alerts.payload import NAME_ROLES, first_value
+from monitor.alerts.table import Summary
 from monitor.settings import Settings
 from monitor.terminal import printable, tell
 
@@ -38,8 +38,8 @@ async def _receive(consumer: AIOKafkaConsumer, ends: dict[TopicPartition, int] |
         for record in sorted((one for many in fetched.values() for one in many), key=lambda one: one.timestamp):
             try:
                 alert = json.loads(record.value)
-                one_line(record.topic, alert)
-            except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+                Summary.of(alert)
+            except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
                 tell(f"{record.topic}/{record.partition}@{record.offset} is not an alert")
             else:
                 yield record.topic, alert
@@ -47,13 +47,7 @@ async def _receive(consumer: AIOKafkaConsumer, ends: dict[TopicPartition, int] |
 
 def one_line(topic: str, alert: dict[str, Any]) -> str:
     """Topic, code, name and date, and what kind of alert it is unless it is the first about its event."""
-    event, kind = alert["data"], alert["type"].rpartition(".")[2]
-    fields = [
-        f"{topic:<26}",
-        f"{first_value(event, 'security_code') or '-':<6}",
-        first_value(event, *NAME_ROLES) or "-",
-        first_value(event, "effective_date") or "-",
-        first_value(event, "effective_time"),
-        None if kind == "created" else f"({kind})",
-    ]
-    return printable("  ".join(filter(None, fields)))
+    summary = Summary.of(alert)
+    code, name, date = summary.leading_cells
+    mark = "" if summary.kind == "created" else f"({summary.kind})"
+    return printable("  ".join(filter(None, [f"{topic:<26}", f"{code:<6}", name, date, summary.time, mark])))

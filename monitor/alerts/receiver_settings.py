@@ -1,7 +1,7 @@
 """One `[receivers.NAME]` table of the settings. docs/receivers.md explains each key."""
 
 from base64 import b64decode
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
@@ -28,7 +28,8 @@ class ReceiverSettings(BaseModel):
             return None
         secret = self.secret.get_secret_value()
         if self.kind == "webhook" and secret.startswith(ENCODED_SECRET):
-            return b64decode(secret.removeprefix(ENCODED_SECRET) + "==")
+            encoded = secret.removeprefix(ENCODED_SECRET)
+            return b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
         return secret.encode()
 
     @field_validator("url", "secret", mode="before")
@@ -55,9 +56,11 @@ class ReceiverSettings(BaseModel):
         if self.kind == "webhook" and self.keyword:
             raise ValueError("a keyword is for chat robots; a webhook gets the alert as it is")
         try:
-            _ = self.signing_key
+            usable = self.signing_key != b""
         except ValueError:
-            raise ValueError(f"a secret that begins with {ENCODED_SECRET} must go on in base64") from None
+            usable = False
+        if not usable:
+            raise ValueError(f"a secret that begins with {ENCODED_SECRET} must go on in base64")
         return self
 
 
@@ -77,3 +80,12 @@ def _check_receivers(receivers: dict[str, ReceiverSettings]) -> dict[str, Receiv
 
 
 Receivers = Annotated[dict[str, ReceiverSettings], AfterValidator(_check_receivers)]
+
+
+def explain_receiver_problem(place: tuple[Any, ...], kind: str, message: str) -> str:
+    """`place` is where pydantic found it, below `receivers`."""
+    if kind in ("dict_type", "model_type"):
+        return "DLEMC_RECEIVERS: begin each receiver with [receivers.NAME], in single brackets"
+    if kind == "extra_forbidden":
+        message = f"a receiver has only the keys {', '.join(ReceiverSettings.model_fields)}, url_file, secret_file"
+    return ": ".join(filter(None, ["DLEMC_RECEIVERS", ".".join(map(str, place)), message]))

@@ -23,7 +23,6 @@ class Relays:
         self._relays: list[BaseRelay] = [Relay(database, self._topics)]
         self._relays += [PacedRelay(database, endpoint, connections) for endpoint in self._endpoints]
         self._tasks: list[asyncio.Task[None]] = []
-        self.names = [self._topics.name, *settings.receivers]
 
     def start(self) -> list[asyncio.Task[None]]:
         """The caller watches the tasks, and cancels them."""

@@ -112,7 +112,8 @@ class Wording:
         lines = []
         if previous := event.get("previous"):
             roles = sorted(previous, key=lambda role: not role.startswith("effective_"))
-            before = [f"{self._role(role)} {_clock(previous[role] or self._say('no date'))}" for role in roles]
+            values = {role: self._typed(role, previous[role] or self._say("no date")) for role in roles}
+            before = [f"{self._role(role)} {value}" for role, value in values.items()]
             lines.append(self._say("field", self._say("previous"), _fit(self._say("and").join(before), 120)))
         if event.get("contradicted_by"):
             lines.append(self._say("contradicted"))
@@ -142,13 +143,15 @@ class Wording:
 
     def _reading(self, role: str, argument: dict[str, Any]) -> str:
         """The typed value where there is one, since 明日 means another day by the time that it is read."""
-        kind = self._schema.roles[role].kind if role in self._schema.roles else None
-        value: str | None = argument["value"]
-        if value is None or kind in _BETTER_AS_WRITTEN:
+        if argument["value"] is None or self._kind(role) in _BETTER_AS_WRITTEN:
             return str(argument["text"])
-        if kind == "datetime":
-            return _moment(value)
-        return _clock(value) if kind == "time" else value
+        return self._typed(role, argument["value"])
+
+    def _typed(self, role: str, value: str) -> str:
+        return _moment(value) if self._kind(role) == "datetime" else _clock(value)
+
+    def _kind(self, role: str) -> str | None:
+        return self._schema.roles[role].kind if role in self._schema.roles else None
 
 
 def _english(name: str) -> str:
@@ -163,9 +166,9 @@ def _moment(stamp: str) -> str:
     """In Beijing time. Midnight is how feeds write a date."""
     try:
         moment = datetime.fromisoformat(stamp)
-    except ValueError:
+        moment = moment.astimezone(BEIJING) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
         return _fit(stamp, 30)
-    moment = moment.astimezone(BEIJING) if moment.tzinfo else moment
     return f"{moment:%Y-%m-%d} {_clock(f'{moment:%H:%M:%S}')}".removesuffix(" 00:00")
 
 

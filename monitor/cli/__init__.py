@@ -19,6 +19,7 @@ from monitor.cli.extract import extract
 from monitor.cli.label import label
 from monitor.cli.migrate import migrate
 from monitor.cli.publish import publish
+from monitor.cli.receivers import receivers
 from monitor.cli.reprocess import reprocess
 from monitor.cli.rules import rules
 from monitor.cli.run import run
@@ -61,6 +62,7 @@ app.command()(run)
 app.command()(publish)
 app.command()(alerts)
 app.add_typer(rules, name="rules")
+app.add_typer(receivers, name="receivers")
 app.add_typer(dead_letters, name="dead-letters")
 app.command()(reprocess)
 app.command()(schema)

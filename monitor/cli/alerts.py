@@ -1,42 +1,92 @@
 import asyncio
 import json
-from typing import Annotated
+import re
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from monitor.errors import MonitorError
 from monitor.terminal import tell
 
+if TYPE_CHECKING:
+    from monitor.alerts.sieve import Sieve
+    from monitor.settings import Settings
+
+
+class Kind(StrEnum):
+    CREATED = auto()
+    UPDATED = auto()
+    RETRACTED = auto()
+
 
 def alerts(
     types: Annotated[
         list[str] | None,
-        typer.Option("--type", help="A type or group, in English or Chinese; may be repeated. [default: DLEMC_WATCH]"),
+        typer.Option("--type", help="A type or group, in English or Chinese, or all. [default: those sent to Kafka]"),
     ] = None,
+    securities: Annotated[
+        list[str] | None, typer.Option("--security", help="A code, such as 002528.SZ, or part of a name.")
+    ] = None,
+    watchlist: Annotated[Path | None, typer.Option(help="A CSV or text file of codes, as for a rule.")] = None,
+    kinds: Annotated[list[Kind] | None, typer.Option("--alert", help="Only alerts of this kind.")] = None,
+    min_confidence: Annotated[float, typer.Option(min=0, max=1, help="The least confidence.")] = 0,
+    master_only: Annotated[
+        bool, typer.Option("--master-only", help="Only what an announcement is mainly about.")
+    ] = False,
     from_start: Annotated[
         bool, typer.Option("--from-start/--new", help="Begin with the alerts that the topics hold, or with new ones.")
     ] = True,
     follow: Annotated[bool, typer.Option(help="Wait for more alerts, until Ctrl-C.")] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print each alert whole, as a line of JSON.")] = False,
 ) -> None:
-    """Print alerts as a subscriber receives them: topic, code, name and date."""
-    asyncio.run(_print_alerts(types, from_start, follow, as_json))
+    """Follow the alert topics, as a table or as JSON.
 
-
-async def _print_alerts(names: list[str] | None, from_start: bool, follow: bool, as_json: bool) -> None:
-    from monitor.alerts.follow import one_line, subscribe
-    from monitor.settings import Settings
+    --type, --security and --alert may be repeated. No filter but --alert hides the corrections of an alert that was
+    shown.
+    """
+    from monitor.alerts.code_lists import read_watchlist
+    from monitor.alerts.list_file import ListFile
+    from monitor.alerts.rules import Rules
+    from monitor.alerts.sieve import Sieve
+    from monitor.settings import Settings, resolve_types
 
     settings = Settings.load()
     schema = settings.load_schema()
-    try:
-        types = {found for name in names or () for found in schema.resolve(name)} or settings.watched_types(schema)
-    except ValueError as error:
-        raise MonitorError(f"--type: {error}") from None
-    if not types:
+    rules = Rules(settings, schema)
+    event_types = resolve_types(_split(types, "--type"), schema, "--type") or rules.watched
+    if not event_types:
         raise MonitorError("DLEMC_WATCH names no type; give --type")
-    async with subscribe(settings, sorted(types), from_start=from_start, follow=follow) as received:
+    held = [*_split(securities, "--security"), *(ListFile(watchlist, read_watchlist).entries if watchlist else ())]
+    sieve = Sieve(rules, held, kinds or (), min_confidence, master_only)
+    asyncio.run(_print_alerts(settings, sorted(event_types), sieve, from_start, follow, as_json))
+
+
+def _split(values: list[str] | None, option: str) -> list[str]:
+    parts = [part.strip() for value in values or () for part in re.split("[,，、]", value) if part.strip()]
+    if values and not parts:
+        raise MonitorError(f"{option} is empty")
+    return parts
+
+
+async def _print_alerts(
+    settings: "Settings", event_types: list[str], sieve: "Sieve", from_start: bool, follow: bool, as_json: bool
+) -> None:
+    from monitor.alerts.follow import subscribe
+    from monitor.alerts.table import Summary, Table
+
+    topics = [settings.alert_topic(event_type) for event_type in event_types]
+    table, shown = Table(topics), 0
+    async with subscribe(settings, event_types, from_start=from_start, follow=follow) as received:
         if follow:
-            tell(f"following {', '.join(settings.alert_topic(event_type) for event_type in sorted(types))}")
+            tell(f"following {', '.join(topics)}")
         async for topic, alert in received:
-            print(json.dumps(alert, ensure_ascii=False) if as_json else one_line(topic, alert), flush=True)
+            if not sieve.passes(summary := Summary.of(alert)):
+                continue
+            if not (shown or as_json):
+                print(table.heading)
+            print(json.dumps(alert, ensure_ascii=False) if as_json else table.row(topic, summary), flush=True)
+            shown += 1
+    if not shown:
+        tell("no alerts")

@@ -9,6 +9,7 @@ from model import Document, Event, Extraction, Schema, render_page
 from monitor.cli.model_options import (
     DeviceOption,
     Documents,
+    FilesArgument,
     ModelOption,
     extract_with_progress,
     load_extractor,
@@ -23,7 +24,7 @@ _OWN_COLUMNS = ("security_code", "short_name", "effective_date", "effective_time
 
 
 def extract(
-    files: Annotated[list[Path], typer.Argument(help="Files of announcements, as for publish; - is standard input.")],
+    files: FilesArgument,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print one JSON line for each announcement, in order.")
     ] = False,

@@ -3,13 +3,13 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.model_options import Documents, ModelOption, settings_with
+from monitor.cli.model_options import Documents, FilesArgument, ModelOption, settings_with
 from monitor.terminal import printable, tell
 
 
 def label(
     table: Annotated[Path, typer.Argument(help="A CSV of known events: a type column, an optional id, and roles.")],
-    files: Annotated[list[Path], typer.Argument(help="Files of announcements, as for publish.")],
+    files: FilesArgument,
     out: Annotated[Path, typer.Option(help="The labelled JSON Lines to write.")],
     model: ModelOption = None,
 ) -> None:

@@ -11,7 +11,7 @@ def migrate(
     ] = 6,
     topics: Annotated[bool, typer.Option(help="Create missing topics. Without them, Kafka is not needed.")] = True,
 ) -> None:
-    """Create or upgrade the database's schema, and create the topics that are missing.
+    """Create or upgrade the database's schema and the analysts' role, and create the topics that are missing.
 
     It is safe to run at any time, and from several places at once. Topics get the broker's replication factor.
     """
@@ -21,6 +21,7 @@ def migrate(
 async def _migrate(partitions: int, topics: bool) -> None:
     from monitor import kafka
     from monitor.settings import Settings
+    from monitor.store import analysts
     from monitor.store.database import Database
     from monitor.store.migrate import upgrade
 
@@ -28,7 +29,12 @@ async def _migrate(partitions: int, topics: bool) -> None:
     schema = settings.load_schema()
     async with Database(settings, patient=True) as database:
         before, after = await database.attempt(upgrade)
-    print(f"schema: version {after}" + (", up to date" if before == after else f", was {before or 'empty'}"))
+        print(f"schema: version {after}" + (", up to date" if before == after else f", was {before or 'empty'}"))
+        role = settings.analyst_role
+        if await database.attempt(lambda connection: analysts.admit(connection, role)):
+            print(f"analysts: the role {role} may read the views")
+        else:
+            print(f"analysts: no role; have an administrator run `CREATE ROLE {role}`, then migrate again")
     if topics:
         created = await kafka.create_topics(settings, schema.types, partitions)
         print(f"topics: created {', '.join(created)}" if created else "topics: none missing")

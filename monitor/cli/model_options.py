@@ -1,4 +1,4 @@
-"""What the commands that run the model without the daemon share."""
+"""What the commands that read files or run the model without the daemon share."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +11,14 @@ from model import Document, Extraction, Extractor
 if TYPE_CHECKING:
     from monitor.settings import Settings
 
+FilesArgument = Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            readable=False,  # An unreadable file is named later, and does not stop the rest.
+            help="JSON, JSON Lines, CSV, xlsx, text, HTML or PDF, or a folder of them; - is standard input.",
+        ),
+    ]
 ModelOption = Annotated[Path | None, typer.Option(help="A trained model's folder. [default: DLEMC_MODEL, or ours]")]
 DeviceOption = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. [default: DLEMC_DEVICE, or auto]")]
 

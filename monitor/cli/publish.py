@@ -1,19 +1,13 @@
 import asyncio
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from monitor.cli.model_options import FilesArgument
+
 
 def publish(
-    files: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="FILE...",
-            readable=False,
-            help="JSON, JSON Lines, CSV, xlsx, text, HTML or PDF, or a folder of them; - is standard input.",
-        ),
-    ],
+    files: FilesArgument,
     no_alerts: Annotated[
         bool, typer.Option("--no-alerts", help="Have the events stored without alerts, as for a backfill.")
     ] = False,

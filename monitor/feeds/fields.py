@@ -32,7 +32,7 @@ def translate(record: dict[str, Any], feed_fields: FeedFields) -> dict[str, Any]
     codes, names = fields.several("security_code"), fields.several("short_name")
     if fields.feed:
         found["title"] = _HIGHLIGHT.sub("", found["title"])
-    names = [_HIGHLIGHT.sub("", name) for name in names]
+    names = [_HIGHLIGHT.sub("", name).strip("\ufffd") for name in names]  # Fixed-width exports pad with NUL.
     found["security_code"], found["short_name"] = choose_security(codes, names, found["title"])
     if fields.feed:
         _complete(found, fields.feed, fields)

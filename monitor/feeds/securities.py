@@ -9,6 +9,7 @@ from model import SecurityKind, kind_of_code
 _MARKET = r"S[HZS]|BJ|HK|NQ|OF|XSH[GE]|SSE|SZSE|BSE|SHSE"
 _CODE = re.compile(rf"(?:({_MARKET})[.:]?)?([0-9]{{1,6}})(?:\.0+)?(?:\.?({_MARKET}))?")
 _SEPARATORS = re.compile(r"[,，、;；]")
+_SUBJECT = re.compile(r"关于(?:公司)?[“\"「]?(.*)")
 
 
 def clean_code(written: str) -> str:
@@ -24,24 +25,28 @@ def clean_code(written: str) -> str:
 
 
 def choose_security(codes: Sequence[str], names: Sequence[str], title: str) -> tuple[str, str]:
-    """Of several, the one that the title names first, else the first mainland share. A name goes with its code."""
+    """Of several, the one that the title is about or names first, else the first mainland share, with its name."""
     if len(codes) == 1 and len(parts := _SEPARATORS.split(codes[0])) > 1 and all(map(_match_code, parts)):
         codes, names = parts, [part for name in names for part in _SEPARATORS.split(name)]
     codes = [clean_code(code) for code in codes] or [""] * len(names)
     if len(names) != len(codes):
         names = [names[0] if len(names) == 1 else ""] * len(codes)
     heading = _compact(title[:200])
+    # In 甲股份:关于“甲转债”摘牌的公告 the share is only the filer. If 股票 is there too, its events need its code.
+    subject = match[1] if "股票" not in heading and (match := _SUBJECT.search(heading)) else ""
 
-    def rank(security: tuple[str, str]) -> tuple[bool, int, bool]:
+    def rank(security: tuple[str, str]) -> tuple[bool, bool, int, bool]:
         code, name = security[0], _compact(security[1])
         place = heading.find(name) if name and name in heading else len(heading)
-        return not code, place, len(code) != 6 or kind_of_code(code) != SecurityKind.SHARE
+        is_share = len(code) == 6 and kind_of_code(code) == SecurityKind.SHARE
+        is_subject = len(code) == 6 and not is_share and bool(name) and subject.startswith(name)
+        return not code, not is_subject, place, not is_share
 
     return min(zip(codes, names, strict=True), key=rank, default=("", ""))
 
 
 def _match_code(written: str) -> re.Match[str] | None:
-    return _CODE.fullmatch(_compact(written).strip("='\"\u200b\ufeff").upper())
+    return _CODE.fullmatch(_compact(written).strip("='\"\u200b\ufeff\ufffd").upper())
 
 
 def _compact(text: str) -> str:

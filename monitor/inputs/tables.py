@@ -1,7 +1,9 @@
 """Rows under a header, whether they come from CSV or from a workbook."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from monitor.feeds import FeedFields, FieldName, field_of
@@ -12,6 +14,11 @@ HEADER_ROWS = 30
 NO_HEADER = "has no header with a column such as title or body; name your own columns in [feed_fields]"
 EXCEL_CELL_LENGTH = 32_767
 _NO_VALUE = frozenset({"", "-", "--", "—", "nan", "nat", "none", "null", "na", "n/a", "#n/a", "<na>", "\\n"})
+_NO_VALUE |= {"#value!", "#ref!", "#name?"}
+_WHOLE_NUMBER = re.compile(r"""(?:="|')?(\d+)(?:\.0+)?"?""")
+"""As pandas writes it in a column with gaps, or as a person keeps Excel from rounding it."""
+_DAY_COUNT = re.compile(r"([3-6]\d{4})(\.\d+)?")
+_EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 
 
 class Row(NamedTuple):
@@ -43,19 +50,34 @@ def read_rows(header: Row, rows: Iterator[Row | Problem], feed_fields: FeedField
         cause = f"no column gives {' or '.join(missing)}; if one of {', '.join(unknown[:12])} does, see [feed_fields]"
         yield Problem(header.place, cause, skipped=False)
 
+    is_empty = True
     for row in rows:
         if isinstance(row, Problem):
+            is_empty = False
             yield row
             continue
         cells = [cell.strip().lstrip("\ufeff") for cell in row.cells]
         if not any(cells) or cells == names:
             continue
+        is_empty = False
         content = {
             # The body keeps its white space, since offsets count it.
-            name: written if columns[name] == "body" else cell
+            name: written if columns[name] == "body" else _restore(cell, columns[name])
             for name, cell, written in zip(names, cells, row.cells, strict=False)
             if name and cell.lower() not in _NO_VALUE
         }
         if any(len(cell) == EXCEL_CELL_LENGTH for cell in row.cells):
             yield Problem(row.place, f"Excel has probably cut the text at {EXCEL_CELL_LENGTH:,} characters", False)
         yield Record(row.place, content, row.progress)
+    if is_empty:
+        yield Problem(header.place, "the header has no rows below it", skipped=False)
+
+
+def _restore(cell: str, field: FieldName | None) -> str:
+    """An id or a time as it was before a spreadsheet took it for a number."""
+    if field in ("id", "published") and (whole := _WHOLE_NUMBER.fullmatch(cell)):
+        cell = whole[1]
+    if field == "published" and (days := _DAY_COUNT.fullmatch(cell)):
+        moment = _EXCEL_DAY_ZERO + timedelta(seconds=round(float(cell) * 86_400))
+        return (moment if days[2] else moment.date()).isoformat()
+    return cell

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import ARRAY, DATERANGE, INTERVAL, JSON, JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, DATERANGE, INTERVAL, JSON, JSONB, TSTZRANGE
 
 metadata = sa.MetaData()
 Timestamp = sa.DateTime(timezone=True)
@@ -81,6 +81,7 @@ announcements = sa.Table(
     _stamp("stored_at"),
     _required("is_muted", sa.Boolean, server_default=sa.false()),
     sa.Index("ix_announcements_stored_at", "stored_at"),
+    sa.Index("ix_announcements_announced_at", sa.text("coalesce(published, kafka_timestamp)")),
     sa.Index("ix_announcements_one_current", "identity", unique=True, postgresql_where=sa.text("is_current")),
 )
 
@@ -113,6 +114,8 @@ events = sa.Table(
     sa.Index("ix_events_extraction", "revision", "model_version"),
     sa.Index("ix_events_security", "security_code", "effective_date"),
     sa.Index("ix_events_date", "effective_date", "type"),
+    sa.Index("ix_events_last_trading_date", "last_trading_date", postgresql_where=sa.text("effective_date IS NULL")),
+    sa.Index("ix_events_renamings", "security_code", "effective_date", postgresql_where=sa.text("type = 'name_change'")),
 )
 
 dead_letters = sa.Table(
@@ -147,8 +150,8 @@ alert_chains = sa.Table(
     _required("alert_ids", ARRAY(sa.Uuid)),
     _required("event", JSONB),
     _required("is_retracted", sa.Boolean),
-    _required("receivers", ARRAY(sa.Text), server_default="{kafka}"),
-    sa.Column("stated_by", sa.Uuid, index=True),
+    _required("receivers", ARRAY(sa.Text)),
+    _required("stated_by", sa.Uuid, index=True),
     sa.Column("security_code", sa.Text),
     sa.Column("effective_date", sa.Date),
     sa.Index("ix_alert_chains_security", "security_code", "effective_date"),
@@ -181,6 +184,7 @@ suppressions = sa.Table(
     _required("reason", sa.Text),
     sa.Column("first_alert_id", sa.Uuid),
     _stamp("created_at"),
+    sa.Index("ix_suppressions_created_at", "created_at"),
 )
 
 code_changes = sa.Table(
@@ -189,6 +193,29 @@ code_changes = sa.Table(
     sa.Column("old_code", sa.Text, primary_key=True),
     _required("new_code", sa.Text, index=True),
 )
+
+status_cache = sa.Table(
+    "status_cache",
+    metadata,
+    sa.Column("security_code", sa.Text, primary_key=True),
+    sa.Column("ordinal", sa.Integer, primary_key=True),
+    _required("status", sa.Text),
+    _required("during", TSTZRANGE),
+    sa.Column("start_date", sa.Date, index=True),
+    *(sa.Column(name, Timestamp) for name in ("starts_at", "expected_end", "overdue_at", "leaving_since")),
+    *(sa.Column(name, sa.Boolean) for name in ("start_is_stated", "end_is_stated")),
+    *(sa.Column(name, sa.Text) for name in ("begun_by", "stated_end", "next_status", "ended_by")),
+    *(sa.Column(name, sa.Uuid) for name in ("event_id", "last_event_id", "leaving_event_id", "end_event_id")),
+    sa.Index("ix_status_cache_during", "during", postgresql_using="gist"),
+    sa.Index(
+        "ix_status_cache_stops",
+        "during",
+        postgresql_using="gist",
+        postgresql_where=sa.text("status IN ('suspended', 'halted')"),
+    ),
+)
+
+status_marks = sa.Table("status_marks", metadata, _required("security_code", sa.Text, index=True))
 
 alerts = sa.Table(
     "alerts",
@@ -203,6 +230,7 @@ alerts = sa.Table(
     _required("payload", JSON),
     _stamp("created_at"),
     sa.Index("ix_alerts_created_at", "created_at"),
+    sa.Index("ix_alerts_key", "key"),
 )
 
 deliveries = sa.Table(
@@ -217,4 +245,12 @@ deliveries = sa.Table(
     _required("failures", sa.Integer, server_default="0"),
     sa.Column("error", sa.Text),
     sa.Index("ix_deliveries_unsent", "receiver", "sequence", postgresql_where=sa.text("sent_at IS NULL")),
+)
+
+receiver_turns = sa.Table(
+    "receiver_turns",
+    metadata,
+    sa.Column("receiver", sa.Text, primary_key=True),
+    _required("next_at", Timestamp),
+    _required("failures", sa.Integer, server_default="0"),
 )

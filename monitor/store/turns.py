@@ -4,7 +4,7 @@ A daemon takes a turn by moving `next_at` past the end of its request, so it hol
 Every daemon goes by the database's clock, and a restart forgets no rate limit or block.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
@@ -29,7 +29,7 @@ class Turn(NamedTuple):
 class Standing(NamedTuple):
     unsent: int = 0
     parked: int = 0
-    oldest_unsent: timedelta | None = None
+    oldest_unsent_seconds: float = 0
 
 
 def _after(seconds: float) -> ColumnElement[datetime]:
@@ -71,12 +71,15 @@ async def end(connection: AsyncConnection, receiver: str, turn: Turn, pause: flo
     )
 
 
-async def standings(connection: AsyncConnection) -> dict[str, Standing]:
-    """For each receiver that has not had all its alerts, whether or not it is still configured."""
+async def standings(connection: AsyncConnection, configured: Iterable[str]) -> dict[str, Standing]:
+    """For the `configured` receivers, and then for any other that has not had all its alerts."""
     oldest = cast(func.now() - func.min(alerts.c.created_at).filter(_OWED), Interval)
     query = select(deliveries.c.receiver, func.count().filter(_OWED), func.count(deliveries.c.parked_at), oldest)
-    rows = await connection.execute(query.join_from(deliveries, alerts).where(_UNSENT).group_by(deliveries.c.receiver))
-    return {receiver: Standing(*figures) for receiver, *figures in rows}
+    query = query.join_from(deliveries, alerts).where(_UNSENT).group_by(deliveries.c.receiver)
+    return dict.fromkeys(configured, Standing()) | {
+        receiver: Standing(unsent, parked, age.total_seconds() if age else 0)
+        for receiver, unsent, parked, age in await connection.execute(query.order_by(deliveries.c.receiver))
+    }
 
 
 async def first_error(connection: AsyncConnection, receiver: str) -> str | None:

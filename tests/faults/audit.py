@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from tests.faults.traffic import Fact
+from tests.faults.traffic import REPEAT, Fact
 
 
 async def audit_rows(sent, query):
@@ -48,9 +48,11 @@ def audit_alerts(sent, received, refused):
 
 
 def _meaning(alert):
+    """Of an announcement and its repeat, either may be the one that is alerted."""
     event = alert["data"]
     code, day = (event["arguments"][role]["value"] for role in ("security_code", "effective_date"))
-    return event["announcement"]["id"], alert["type"].removeprefix("dlemc.event."), Fact(event["type"], code, day)
+    announcement = event["announcement"]["id"].removesuffix(REPEAT)
+    return announcement, alert["type"].removeprefix("dlemc.event."), Fact(event["type"], code, day)
 
 
 def differences(what, expected, found):

@@ -68,12 +68,14 @@ async def report(rigs, faults, samples, discrepancies):
         "revisions stored": sum([await rig.count("announcements") for rig in rigs]),
         "dead letters": sum([await rig.count("dead_letters") for rig in rigs]),
         "alerts received": sum(len(rig.received) for rig in rigs) - repeats,
+        "repeated facts held back": sum([await rig.count("suppressions WHERE reason = 'repeat'") for rig in rigs]),
         "repeats of an alert, under its id": repeats,
         "discrepancies": len(discrepancies),
     }
     print("\nThe daemon that lived through the run:\n minutes  its messages  resident MiB  open files")
     for row in [*samples[: -1 : max(len(samples) // MEMORY_ROWS, 1)], samples[-1]]:
         print("{:8.1f}  {:12,}  {:12.1f}  {:10.0f}".format(*row))
+    print("", *(f"{count:9,}  {name}" for name, count in sorted(faults.items())), sep="\n")
     print("", *(f"{count:9,}  {name}" for name, count in totals.items()), *discrepancies[:50], sep="\n")
 
 

@@ -6,6 +6,7 @@ from tests.faults.audit import audit_alerts, audit_rows
 async def test_audit_finds_each_kind_of_loss_and_surplus(rig):
     await rig.send(rig.traffic.mixture(300))
     assert await rig.discrepancies() == []
+    assert await rig.count("suppressions WHERE reason = 'repeat'") > 0
 
     def verdicts(problems):
         return {problem.partition(":")[0] for problem in problems}

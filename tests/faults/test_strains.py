@@ -1,4 +1,4 @@
-from dataclasses import replace
+import re
 
 import asyncpg
 import pytest
@@ -6,7 +6,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from tests.faults import strains
 from tests.faults.scripted import RAISES
-from tests.faults.traffic import PARTITIONS
+from tests.faults.traffic import PARTITIONS, REPEAT
 
 
 @pytest.mark.soak
@@ -84,9 +84,15 @@ async def test_document_set_aside_by_a_bad_model_gives_its_alert_when_replayed(r
 
 @pytest.mark.soak
 async def test_reading_everything_again_after_a_restore_repeats_alerts_only_under_their_old_ids(rig):
+    def alert_ids():
+        """But for repeated facts, of which the other announcement may come first the second time."""
+        repeated = {one.id.removesuffix(REPEAT) for one in rig.sent.values() if one.id and one.id.endswith(REPEAT)}
+        causes = {alert["id"]: alert["data"]["announcement"]["id"] for _, _, alert in rig.received}
+        return {alert_id for alert_id, cause in causes.items() if cause.removesuffix(REPEAT) not in repeated}
+
     await rig.send(rig.traffic.mixture(200))
     assert await rig.discrepancies() == []
-    before = {alert["id"] for _, _, alert in rig.received}
+    before = alert_ids()
     rig.received.clear()
     await rig.stop(rig.daemons[0])
 
@@ -98,15 +104,30 @@ async def test_reading_everything_again_after_a_restore_repeats_alerts_only_unde
         await consumer.commit(dict.fromkeys(partitions, 0))
     await rig.start()
     assert await rig.discrepancies() == []
-    assert {alert["id"] for _, _, alert in rig.received} == before
+    assert before and alert_ids() == before
 
 
 @pytest.mark.soak
 async def test_backfill_as_the_operations_page_says_stores_events_and_sends_no_alert(bare_rig):
-    rig = bare_rig
-    (rig.folder / "backfill.toml").write_text("watch = []\n")
-    rig.settings["DLEMC_CONFIG"] = str(rig.folder / "backfill.toml")
+    rig, halts = bare_rig, bare_rig.traffic.halts(50)
+    archive = rig.folder / "archive.jsonl"
+    archive.write_bytes(b"\n".join(halt.value for halt in halts))
     await rig.migrate()
-    await rig.send([replace(message, alerts=()) for message in rig.traffic.mixture(100)])
+    await rig.command("publish", "--no-alerts", str(archive))
     await rig.start()
-    assert await rig.discrepancies() == []
+
+    async def all_are_stored():
+        return await rig.stored(halts) == len(halts)
+
+    await rig.until(all_are_stored, "the archive to be stored")
+    counts = [await rig.count(rows) for rows in ("current_events", "suppressions WHERE reason = 'no_alerts'", "alerts")]
+    assert counts == [len(halts), len(halts), 0]
+
+
+async def test_run_refuses_an_older_and_a_newer_schema_and_names_the_command(idle_rig):
+    for version, complaint in (
+        ("0001", r"\(0001\) is older .*; run `dlemc migrate`"),
+        ("9999", r"\(9999\) is newer .*; upgrade dlemc-monitor, then run `dlemc migrate`"),
+    ):
+        await idle_rig.query("UPDATE alembic_version SET version_num = $1", version)
+        assert re.search(complaint, await idle_rig.command("run", status=1))

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from tests.faults.scripted import sentence
 PARTITIONS = 6
 WATCHED = ("suspension", "temporary_halt", "resumption", "delisting", "listing_suspension", "listing_termination")
 UNWATCHED = ("listing", "interest_payment", "name_change")
+REPEAT = "-repeat"
+"""Ends the id of an announcement that says again what another has said."""
 FILLER = "请投资者留意后续公告，注意投资风险。"
 
 JUNK = (
@@ -47,12 +50,14 @@ class Traffic:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self._count = 0
+        self._notices_of = Counter()
 
     def notice(self, *types, title="", length=0, partition=None, dead=None):
-        """A new announcement, with an event of each of `types`."""
+        """A new announcement, with an event of each of `types`. No other has its code and its day, or the day after."""
         self._count += 1
         code = f"{600000 + self.random.randrange(300)}"
-        day = date(2026, 1, 5) + timedelta(days=self.random.randrange(300))
+        self._notices_of[code] += 1
+        day = date(2026, 1, 5) + timedelta(days=2 * self._notices_of[code])
         facts = tuple(Fact(event_type, code, str(day)) for event_type in types)
         partition = int(code) % PARTITIONS if partition is None else partition
         alerts = [("created", fact) for fact in facts]
@@ -62,7 +67,7 @@ class Traffic:
         return [self.notice("suspension", **options) for _ in range(count)]
 
     def mixture(self, count):
-        """What a feed sends: mostly notices, some of them long, repeated, corrected or withdrawn, and some junk."""
+        """What a feed sends: mostly notices, some long, copied, repeated, corrected or withdrawn, and some junk."""
         messages = []
         while len(messages) < count:
             messages += self._story()
@@ -80,10 +85,16 @@ class Traffic:
         if draw < 0.08:
             return [first, first]
         if draw < 0.12:
-            facts = tuple(fact._replace(day="2026-12-31") for fact in first.facts)
+            facts = tuple(
+                fact._replace(day=str(date.fromisoformat(fact.day) + timedelta(days=1))) for fact in first.facts
+            )
             return [first, _revision(first, "（更正）", facts, [("updated", fact) for fact in facts])]
         if draw < 0.14:
             return [first, _revision(first, "（撤回）", (), [("retracted", fact) for fact in first.facts])]
+        if draw < 0.20:
+            # As from another feed: on another partition, so that two daemons may store the two at once.
+            elsewhere = (first.partition + self.random.randrange(1, PARTITIONS)) % PARTITIONS
+            return [first, _message(first.id + REPEAT, "提示性公告", first.facts, [], None, elsewhere)]
         return [first]
 
 

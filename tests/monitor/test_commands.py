@@ -38,7 +38,9 @@ async def test_migrate_makes_schema_and_topics_once(settings, dlemc):
     status, output, _ = await dlemc("migrate")
     assert (status, "was empty" in output) == (0, True)
     assert {settings.input_topic, settings.alert_topic("listing")} <= await kafka.list_topics(settings)
-    assert (await dlemc("migrate"))[1].endswith(", up to date\ntopics: none missing\n")
+    assert (await dlemc("migrate"))[1].endswith(
+        ", up to date\nanalysts: the role dlemc_analyst may read the views\ntopics: none missing\n"
+    )
 
 
 async def test_published_file_reaches_the_alerts_command_and_its_bad_line_is_named(system, store, dlemc, file_of):
@@ -97,13 +99,13 @@ async def test_dead_letter_is_listed_shown_and_replayed_behind_a_later_revision(
 
 async def test_reprocess_keeps_earlier_results_resumes_and_alerts_only_if_asked(store, extractor, dlemc):
     stamps = ["2026-03-01", "2026-03-01T16:00:00Z", "2026-03-03T23:59:59.5", "2026-03-04", None]
-    records = [{"id": f"n{number}", "body": halt(), "published": stamp} for number, stamp in enumerate(stamps)]
+    records = [{"id": f"n{at}", "body": halt(at), "published": stamp} for at, stamp in enumerate(stamps)]
     await store.write(*(finished_job(record, offset) for offset, record in enumerate(records)))
     seen = []
 
     def read_as_resumption(document):
         seen.append(document)
-        return scripted_extraction(replace(document, body=halt(kind="resumption")))
+        return scripted_extraction(replace(document, body=document.body.replace("suspension", "resumption")))
 
     extractor.version, extractor.read = "scripted-2", read_as_resumption
     assert (await dlemc("reprocess", "--since", "2026-03-02", "--until", "2026/3/3"))[:2] == (
