@@ -15,6 +15,7 @@ from monitor.cli.dead_letters import dead_letters
 from monitor.cli.demo import demo
 from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
+from monitor.cli.events import events
 from monitor.cli.extract import extract
 from monitor.cli.label import label
 from monitor.cli.migrate import migrate
@@ -61,6 +62,7 @@ app.command()(migrate)
 app.command()(run)
 app.command()(publish)
 app.command()(alerts)
+app.command()(events)
 app.add_typer(rules, name="rules")
 app.add_typer(receivers, name="receivers")
 app.add_typer(dead_letters, name="dead-letters")
