@@ -1,0 +1,182 @@
+"""Times queries by security or date on an invented history, in a private PostgreSQL. docs/queries.md has the figures.
+
+It ends with status 1 if a query finds nothing, scans a large table, or takes 50 ms or more.
+"""
+
+import asyncio
+import json
+import os
+import signal
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import asyncpg
+import typer
+from pydantic import SecretStr
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from benchmarks.worked_queries import worked_queries
+from monitor.sandbox import Postgres
+from monitor.settings import Settings
+from monitor.store import migrate, status
+from monitor.store.database import Database
+from monitor.store.search import Search
+from monitor.terminal import tell
+
+LIMIT_MS = 50
+TIMINGS = 21
+SMALL_TABLE_ROWS = 1000
+"""For a table of a few pages, such as code_changes, a scan is the right plan."""
+EVENTS_AN_EPISODE = 10
+STALE_SECURITIES = 3
+
+DAY = date(2025, 3, 10)
+MORE_QUERIES = {
+    "current_events by security": "SELECT * FROM current_events WHERE security_code = '600001'",
+    "current_events by date": f"SELECT * FROM current_events WHERE effective_date = '{DAY}'",
+    "suspension_periods by date": f"SELECT * FROM suspension_periods WHERE start_date = '{DAY}'",
+    "name_history by date": f"SELECT * FROM name_history WHERE effective_date = '{DAY}'",
+    "upcoming_events by security": (
+        "SELECT * FROM upcoming_events WHERE security_code = "
+        "(SELECT max(security_code) FROM events WHERE effective_date > beijing_today())"
+    ),
+    "alert_deliveries by date": (
+        "SELECT * FROM alert_deliveries WHERE created_at BETWEEN now() - interval '31 days' AND now() - interval '30 days'"
+    ),
+}
+SEARCHES = {
+    "dlemc events by security": Search(securities=["830003"]),
+    "dlemc events by date": Search(since=DAY, until=DAY),
+}
+
+
+@dataclass(frozen=True)
+class Measurement:
+    rows: int
+    milliseconds: list[float]
+    indexes: set[str]
+    scanned: set[str]
+    """The large tables that were read from end to end."""
+
+    @property
+    def faults(self) -> list[str]:
+        checks = {
+            "no rows": not self.rows,
+            "no index": not self.indexes,
+            f"scans {', '.join(sorted(self.scanned))}": self.scanned,
+            "too slow": statistics.median(self.milliseconds) >= LIMIT_MS,
+        }
+        return [fault for fault, found in checks.items() if found]
+
+
+async def fill(database: Database, connection: asyncpg.Connection, events: int) -> None:
+    await database.attempt(migrate.upgrade)
+    await connection.execute(f"SET benchmark.episodes = {events // EVENTS_AN_EPISODE}")
+    await connection.execute(Path(__file__).with_name("history.sql").read_text(encoding="utf-8"))
+    await connection.execute("VACUUM ANALYZE")
+    while await database.attempt(status.refresh):
+        pass
+    await connection.execute("VACUUM ANALYZE status_cache, status_marks")
+    # A working daemon is always a few seconds behind with the cache, and the views have to make up for it.
+    await connection.execute(
+        f"INSERT INTO status_marks SELECT DISTINCT security_code FROM status_cache ORDER BY 1 LIMIT {STALE_SECURITIES}"
+    )
+
+
+async def queries(database: Database) -> dict[str, str]:
+    async def searches(connection: AsyncConnection) -> dict[str, str]:
+        return {
+            name: str((await search.query(connection)).compile(connection, compile_kwargs={"literal_binds": True}))
+            for name, search in SEARCHES.items()
+        }
+
+    return {query.heading: query.sql for query in worked_queries()} | MORE_QUERIES | await database.attempt(searches)
+
+
+async def measure(connection: asyncpg.Connection, sql: str, timings: int = TIMINGS) -> Measurement:
+    large = await connection.fetchval("SELECT array_agg(relname) FROM pg_class WHERE reltuples > $1", SMALL_TABLE_ROWS)
+    (plan,) = json.loads(await connection.fetchval(f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}"))
+    steps = [step for step in _steps(plan["Plan"]) if step["Actual Loops"]]
+    milliseconds = []
+    for _ in range(timings):
+        began = time.perf_counter()
+        rows = await connection.fetch(sql)
+        milliseconds.append((time.perf_counter() - began) * 1000)
+    return Measurement(
+        rows=len(rows),
+        milliseconds=milliseconds,
+        indexes={step["Index Name"] for step in steps if "Index Cond" in step},
+        scanned={step["Relation Name"] for step in steps if _reads_all(step)} & set(large or ()),
+    )
+
+
+def _steps(step: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield step
+    for below in step.get("Plans", ()):
+        yield from _steps(below)
+
+
+def _reads_all(step: dict[str, Any]) -> bool:
+    """Walking a whole index is no better than walking its table."""
+    return step["Node Type"] in ("Seq Scan", "Index Scan", "Index Only Scan") and "Index Cond" not in step
+
+
+async def run(url: str, events: int) -> bool:
+    # With no statement cache, every timing includes parsing and planning.
+    connection = await asyncpg.connect(url, statement_cache_size=0)
+    async with Database(Settings(database_url=SecretStr(url)), patient=True) as database:
+        tell(f"Storing {events:,} events…")
+        await fill(database, connection, events)
+        named = await queries(database)
+    version, stored, size = await connection.fetchrow(
+        "SELECT current_setting('server_version'), (SELECT count(*) FROM events),"
+        " pg_size_pretty(pg_database_size(current_database()))"
+    )
+    print(f"PostgreSQL {version}, {stored:,} events, {size}; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
+    print("| Query | Rows | Best, ms | Median, ms | Indexes | Faults |\n|---|--:|--:|--:|---|---|")
+    passed = True
+    for name, sql in named.items():
+        found = await measure(connection, sql)
+        best, median = min(found.milliseconds), statistics.median(found.milliseconds)
+        indexes, faults = ", ".join(sorted(found.indexes)), "; ".join(found.faults)
+        print(f"| {name} | {found.rows:,} | {best:.1f} | {median:.1f} | {indexes} | {faults} |", flush=True)
+        passed &= not faults
+    await connection.close()
+    return passed
+
+
+@contextmanager
+def private_postgres() -> Iterator[str]:
+    with tempfile.TemporaryDirectory(prefix="dlemc-benchmark-") as name:
+        Path(name).chmod(0o711)  # PostgreSQL may run as another user.
+        postgres = Postgres(Path(name) / "postgres")
+        try:
+            postgres.start()
+            yield postgres.url
+        finally:
+            postgres.crash()
+
+
+def main(
+    events: Annotated[int, typer.Option(min=1000, help="How many to store. A security has a hundred.")] = 1_000_000,
+    keep: Annotated[bool, typer.Option("--keep", help="Then keep the database for psql, until Ctrl-C.")] = False,
+) -> None:
+    """Time queries by security or date on an invented history, in a private PostgreSQL."""
+    with private_postgres() as url:
+        if keep:
+            tell(f"psql {url}")
+        passed = asyncio.run(run(url, events))
+        if keep:
+            signal.pause()
+    raise typer.Exit(0 if passed else 1)
+
+
+if __name__ == "__main__":
+    typer.run(main)
