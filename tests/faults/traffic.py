@@ -14,6 +14,8 @@ WATCHED = ("suspension", "temporary_halt", "resumption", "delisting", "listing_s
 UNWATCHED = ("listing", "interest_payment", "name_change")
 REPEAT = "-repeat"
 """Ends the id of an announcement that says again what another has said."""
+UNTIMED = "temporary_halt"
+"""Intraday, and scripted without a time: it is one fact with no other, so its repeat is sent."""
 FILLER = "请投资者留意后续公告，注意投资风险。"
 
 JUNK = (
@@ -94,7 +96,8 @@ class Traffic:
         if draw < 0.20:
             # As from another feed: on another partition, so that two daemons may store the two at once.
             elsewhere = (first.partition + self.random.randrange(1, PARTITIONS)) % PARTITIONS
-            return [first, _message(first.id + REPEAT, "提示性公告", first.facts, [], None, elsewhere)]
+            alerts = [("created", fact) for fact in first.facts if fact.type == UNTIMED]
+            return [first, _message(first.id + REPEAT, "提示性公告", first.facts, alerts, None, elsewhere)]
         return [first]
 
 
