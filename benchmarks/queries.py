@@ -48,7 +48,8 @@ MORE_QUERIES = {
         "(SELECT max(security_code) FROM events WHERE effective_date > beijing_today())"
     ),
     "alert_deliveries by date": (
-        "SELECT * FROM alert_deliveries WHERE created_at BETWEEN now() - interval '31 days' AND now() - interval '30 days'"
+        "SELECT * FROM alert_deliveries "
+        "WHERE created_at BETWEEN now() - interval '31 days' AND now() - interval '30 days'"
     ),
 }
 SEARCHES = {

@@ -54,6 +54,13 @@ COLUMNS = {
     "start_is_stated": "False if no announcement gives the start exactly. It is then usually the time of publication.",
     "expected_end": "The end that the latest notice to give one expects. Null if unknown.",
     "stated_end": "That end in the words of the notice, such as 5个交易日.",
+    "start_date": "The day of starts_at in Beijing.",
+    "ended_by": "until, duration, last_trading_date, or the type of the event that ends it.",
+    "end_is_stated": "False if no announcement gives the end exactly.",
+    "last_event_id": "The event that gives its expected end, or else its latest notice.",
+    "end_event_id": "The event that ends it.",
+    "starts_at": "When the period begins.",
+    "during": "The period as a range, which is indexed.",
 }
 
 # Each view's comment, and the columns that are its own or mean something else in it.
@@ -78,15 +85,8 @@ VIEWS = {
         "One row a suspension or temporary halt, however many notices repeat or continue it.",
         {
             "type": "suspension or temporary_halt.",
-            "start_date": "The day of starts_at in Beijing.",
-            "starts_at": "When the stop begins.",
             "ends_at": "When it ends, which may lie ahead. Null while nothing ends it.",
-            "during": "starts_at to ends_at as a range, which is indexed.",
-            "ended_by": "until, duration, last_trading_date, or the type of the event that ends it.",
-            "end_is_stated": "False if no announcement gives the end exactly.",
             "event_id": "The event that begins it, whose evidence and announcement the row shows.",
-            "last_event_id": "The event that gives its expected end, or else its latest notice.",
-            "end_event_id": "The event that ends it.",
         },
     ),
     "upcoming_events": (
@@ -112,6 +112,24 @@ VIEWS = {
             "first_alert_id": "The created alert of its chain: for a repeat, the alert that was sent instead.",
         },
     ),
+    "status_stale": (
+        "Internal: status_marks, with the latest codes.",
+        {"security_code": "A code whose cached periods are out of date."},
+    ),
+    "status_periods": (
+        "Internal: every period of every security. Query security_status or suspension_periods.",
+        {
+            "ordinal": "Rises with time within one security.",
+            "status": "As in security_status, until overdue_at or leaving_since.",
+            "begun_by": "until, duration, last_trading_date, or the type of the event that begins it.",
+            "event_id": "The event that begins it.",
+            "overdue_at": "From when a stop shows as resumption_expected.",
+            "leaving_since": "From when a stop shows as delisting_announced.",
+            "leaving_event_id": "The event that announces that delisting.",
+            "next_status": "The status of the next period.",
+            "is_cached": "False if the row was computed for this query.",
+        },
+    ),
 }
 
 OTHERS = {
@@ -121,8 +139,6 @@ OTHERS = {
     "FUNCTION refresh_status_cache": "Speeds up the status views after events have changed. The daemon calls it.",
     "TABLE status_cache": "Internal, and may be out of date: query security_status or suspension_periods.",
     "TABLE status_marks": "Internal: securities whose rows in status_cache are out of date.",
-    "VIEW status_stale": "Internal: status_marks, with the latest codes.",
-    "VIEW status_periods": "Internal: every period of every security.",
 }
 
 

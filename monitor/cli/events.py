@@ -28,7 +28,9 @@ def events(
     since: Annotated[
         date | None, typer.Option(parser=parse_day, metavar="DATE", help="The first day, in Beijing.")
     ] = None,
-    until: Annotated[date | None, typer.Option(parser=parse_day, metavar="DATE", help="The last day, included.")] = None,
+    until: Annotated[
+        date | None, typer.Option(parser=parse_day, metavar="DATE", help="The last day, included.")
+    ] = None,
     published: Annotated[
         bool, typer.Option("--published", help="Go by the day of publication, not the day on which events take effect.")
     ] = False,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
+from decimal import Decimal
 from typing import IO, Any
 
 from openpyxl import Workbook
@@ -18,6 +19,7 @@ from monitor.terminal import tell
 MAX_RECORDS = 1_048_575
 """Excel's rows, less the header."""
 MAX_CELL_CHARACTERS = 32_767
+MAX_DIGITS = 15
 FIRST_YEAR = 1900
 
 # What XML can't hold or would change, and text that Excel would take for such an escape.
@@ -56,8 +58,15 @@ def _check_size(records: int) -> None:
         raise MonitorError(f"a sheet holds {MAX_RECORDS:,} events, not {records:,}; narrow the search, or export CSV")
 
 
+def _needs_text(value: object) -> bool:
+    """Excel would round a longer number, and has no earlier dates."""
+    if isinstance(value, Decimal):
+        return len(as_text(value).replace(".", "").lstrip("-0")) > MAX_DIGITS
+    return isinstance(value, dict) or (isinstance(value, date) and value.year < FIRST_YEAR)
+
+
 def _cell(sheet: Any, value: object, place: str) -> object:
-    if isinstance(value, dict) or (isinstance(value, date) and value.year < FIRST_YEAR):
+    if _needs_text(value):
         value = as_text(value) or None
     if isinstance(value, datetime):
         return value.replace(tzinfo=None)  # Excel knows no zones.

@@ -89,7 +89,9 @@ async def _about(connection: AsyncConnection, securities: Sequence[str]) -> sa.C
             codes.add(await connection.scalar(sa.select(sa.func.current_code(code))))
             continue
         name = "".join(unicodedata.normalize("NFKC", written).split())
-        bearers = sa.select(_VIEW.c.security_code).where((_VIEW.c.short_name == name) | (_VIEW.c.new_short_name == name))
+        bearers = sa.select(_VIEW.c.security_code).where(
+            (_VIEW.c.short_name == name) | (_VIEW.c.new_short_name == name)
+        )
         if not (found := set(await connection.scalars(bearers.distinct()))):
             raise MonitorError(f"{written!r} is neither a security's code nor a short name in any stored event")
         codes |= found

@@ -115,7 +115,9 @@ events = sa.Table(
     sa.Index("ix_events_security", "security_code", "effective_date"),
     sa.Index("ix_events_date", "effective_date", "type"),
     sa.Index("ix_events_last_trading_date", "last_trading_date", postgresql_where=sa.text("effective_date IS NULL")),
-    sa.Index("ix_events_renamings", "security_code", "effective_date", postgresql_where=sa.text("type = 'name_change'")),
+    sa.Index(
+        "ix_events_renamings", "security_code", "effective_date", postgresql_where=sa.text("type = 'name_change'")
+    ),
 )
 
 dead_letters = sa.Table(

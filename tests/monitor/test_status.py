@@ -372,7 +372,13 @@ async def test_status_and_period_lead_to_their_evidence(store):
         " FROM suspension_periods p JOIN current_events latest ON latest.event_id = last_event_id"
         " JOIN current_events ending ON ending.event_id = end_event_id"
     ) == [
-        ("suspension", "https://example.com/1", first.announcement.body, True, *(job.announcement.id for job in (second, last)))
+        (
+            "suspension",
+            "https://example.com/1",
+            first.announcement.body,
+            True,
+            *(job.announcement.id for job in (second, last)),
+        )
     ]
 
 
@@ -394,7 +400,9 @@ async def test_undated_notice_without_published_counts_from_its_kafka_timestamp(
 
 
 async def test_events_without_a_code_and_coupons_give_no_status(store):
-    await store.write(notice("03-01", suspension("03-02", code=None, short_name="甲"), event("interest_payment", "03-02")))
+    await store.write(
+        notice("03-01", suspension("03-02", code=None, short_name="甲"), event("interest_payment", "03-02"))
+    )
     assert [await store.count(view) for view in ("security_status", "suspension_periods", "status_marks")] == [0, 0, 0]
 
 

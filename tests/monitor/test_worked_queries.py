@@ -75,7 +75,8 @@ async def test_each_query_gives_an_analyst_the_rows_on_the_page(store, settings,
     await store.rows("INSERT INTO code_changes VALUES ('830003', '920003')")
     await store.write(*(announcement(offset, *told) for offset, told in enumerate(STORY.items())))
     await store.rows(
-        "UPDATE deliveries d SET sent_at = now() FROM alerts a WHERE a.alert_id = d.alert_id AND event_type = 'suspension'"
+        "UPDATE deliveries d SET sent_at = now() FROM alerts a"
+        " WHERE a.alert_id = d.alert_id AND event_type = 'suspension'"
     )
     assert await store.database.attempt(lambda connection: analysts.admit(connection, settings.analyst_role))
     page = worked_queries()
