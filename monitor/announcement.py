@@ -156,7 +156,9 @@ def _only_record(response: dict[str, Any], feed_fields: FeedFields) -> object:
     if not records:
         raise InvalidMessage("no_text", "there is neither a title nor a body")
     if len(records) > 1:
-        cause = f"it is a whole response of {len(records):,} records; send each alone, or save it and `dlemc publish` it"
+        cause = (
+            f"it is a whole response of {len(records):,} records; send each alone, or save it and `dlemc publish` it"
+        )
         raise InvalidMessage("no_text", cause)
     return records[0]
 

@@ -4,17 +4,22 @@ import csv
 import io
 import re
 from dataclasses import dataclass
+from datetime import date, timedelta
 from pathlib import Path
 
 from model.decoding.values import clean_name
 from model.errors import DataError
-from model.schema import Schema
+from model.schema import Schema, ValueKind
 from model.text import fold
 from model.training.data import read_text
 from model.training.generator import Issuer
 
 _OWN_COLUMNS = {"type": "type", "事件类型": "type", "类型": "type", "id": "id", "公告id": "id"}
 _NO_VALUE = frozenset({"", "-", "--", "—", "nan", "nat", "none", "null", "n/a", "#n/a"})
+_WHOLE_NUMBER = re.compile(r"""(?:="|')?(\d+)(?:\.0+)?"?""")
+"""As pandas writes it in a column with gaps, or as a person keeps Excel from dropping its zeros."""
+_DAY_COUNT = re.compile(r"[3-6]\d{4}")
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ def read_table(path: Path, schema: Schema) -> Table:
                         raise DataError(f"{path}:{rows.line_num}: two columns hold {min(twice)}")
                     unused = [cell for cell, name in zip(header, names, strict=True) if cell.strip() and not name]
                     filled = (row for row in rows if "".join(row).strip() and row != header)
-                    return Table([_event(path, rows.line_num, names, row) for row in filled], unused)
+                    return Table([_event(path, rows.line_num, names, row, schema) for row in filled], unused)
     except csv.Error as error:
         raise DataError(f"{path}:{rows.line_num}: {error}") from error
     raise DataError(f"{path} has no header row with a column named type or 事件类型")
@@ -67,11 +72,19 @@ def _heading(cell: str) -> str:
     return fold(cell).replace("_", "")
 
 
-def _event(path: Path, line: int, names: list[str | None], row: list[str]) -> KnownEvent:
+def _event(path: Path, line: int, names: list[str | None], row: list[str], schema: Schema) -> KnownEvent:
     if "".join(row[len(names) :]).strip():
         raise DataError(f"{path}:{line}: has {len(row)} cells where the header has {len(names)}; check its quotes")
     cells = zip(names, map(str.strip, row), strict=False)
-    values = {name: cell for name, cell in cells if name and cell.lower() not in _NO_VALUE}
-    # pandas writes 7.0 for 7 in a column with gaps.
-    announcement_id = re.sub(r"^(\d+)\.0$", r"\1", values.pop("id", ""))
-    return KnownEvent(line, values.pop("type", ""), announcement_id, values)
+    filled = {name: cell for name, cell in cells if name and cell.lower() not in _NO_VALUE}
+    values = {name: _restore(cell, schema.roles[name].kind) for name, cell in filled.items() if name in schema.roles}
+    return KnownEvent(line, filled.get("type", ""), _restore(filled.get("id", ""), ValueKind.CODE), values)
+
+
+def _restore(cell: str, kind: ValueKind) -> str:
+    """A value as it was before a spreadsheet, or a person's typing, changed its form."""
+    if kind in (ValueKind.CODE, ValueKind.DATE) and (whole := _WHOLE_NUMBER.fullmatch(cell)):
+        cell = whole[1]
+    if kind is ValueKind.DATE and _DAY_COUNT.fullmatch(cell):
+        return (_EXCEL_DAY_ZERO + timedelta(days=int(cell))).isoformat()
+    return fold(cell).rstrip(".。").upper() if kind is ValueKind.EXCHANGE and fold(cell).isascii() else cell

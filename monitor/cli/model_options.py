@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from monitor.settings import Settings
 
 FilesArgument = Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="FILE...",
-            readable=False,  # An unreadable file is named later, and does not stop the rest.
-            help="JSON, JSON Lines, CSV, xlsx, text, HTML or PDF, or a folder of them; - is standard input.",
-        ),
-    ]
+    list[Path],
+    typer.Argument(
+        metavar="FILE...",
+        readable=False,  # An unreadable file is named later, and does not stop the rest.
+        help="JSON, JSON Lines, CSV, xlsx, text, HTML or PDF, or a folder of them; - is standard input.",
+    ),
+]
 ModelOption = Annotated[Path | None, typer.Option(help="A trained model's folder. [default: DLEMC_MODEL, or ours]")]
 DeviceOption = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. [default: DLEMC_DEVICE, or auto]")]
 

@@ -11,6 +11,9 @@ from monitor.inputs.records import Problem, Record
 _JSONP = re.compile(r"\s*[A-Za-z_$][\w$.]{0,100}\((\{.*\})\);?", re.DOTALL)
 """The SSE and Eastmoney wrap a response in a call."""
 _LOOKS_LIKE_JSON = re.compile(r'\A\s*(\{|\[\s*[{\]])|^([\w$.]{1,100}\()?\{ *"', re.MULTILINE)
+_PIECE = re.compile(r"\ufeff?[{\[]+ *\n(?:[ \t].*\n?|\n)*+(?:[}\]].*\n?)?|.*\n?")
+"""An indented document, such as jq prints one after another, or else a line."""
+_BRACKETS = re.compile(r"[{}\[\] ]+")
 
 
 def looks_like_json(text: str) -> bool:
@@ -22,7 +25,7 @@ def read_json(name: str, text: str, feed_fields: FeedFields) -> Iterator[Record 
     try:
         whole = _load(text)
     except InvalidMessage as error:
-        yield from _read_lines(name, text, error, feed_fields)
+        yield from _read_pieces(name, text, error, feed_fields)
     else:
         yield from _unpack(name, whole, feed_fields)
 
@@ -32,19 +35,31 @@ def _load(text: str) -> object:
     return load_json(call[1] if call else text)
 
 
-def _read_lines(name: str, text: str, failure: InvalidMessage, feed_fields: FeedFields) -> Iterator[Record | Problem]:
-    # Not `splitlines`, which also breaks at characters that JSON allows inside a string.
-    lines = [(number, line.strip().lstrip("\ufeff")) for number, line in enumerate(text.split("\n"), 1)]
-    lines = [(number, line) for number, line in lines if line]
-    if lines and lines[0][1] in ("{", "[") and isinstance(failure.__cause__, json.JSONDecodeError):
-        yield Problem(f"{name}:{failure.__cause__.lineno}", str(failure))  # One document, laid out over many lines.
+def _read_pieces(name: str, text: str, failure: InvalidMessage, feed_fields: FeedFields) -> Iterator[Record | Problem]:
+    pieces = list(_pieces(text))
+    if pieces and _BRACKETS.fullmatch(pieces[0][1]) and _BRACKETS.fullmatch(pieces[-1][1]):
+        yield _problem(name, 1, failure)  # One document, over many lines that are not indented.
         return
-    for number, line in lines:
+    for number, piece in pieces:
         try:
-            for item in _unpack(f"{name}:{number}", _load(line), feed_fields):
-                yield item._replace(progress=number / lines[-1][0]) if isinstance(item, Record) else item
+            for item in _unpack(f"{name}:{number}", _load(piece), feed_fields):
+                yield item._replace(progress=number / pieces[-1][0]) if isinstance(item, Record) else item
         except InvalidMessage as error:
-            yield Problem(f"{name}:{number}", str(error))
+            yield _problem(name, number, error)
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str]]:
+    """Each with the number of its first line."""
+    number = 1
+    for piece in _PIECE.findall(text):
+        if content := piece.strip().lstrip("\ufeff"):
+            yield number, content
+        number += piece.count("\n")
+
+
+def _problem(name: str, first_line: int, error: InvalidMessage) -> Problem:
+    line = error.__cause__.lineno if isinstance(error.__cause__, json.JSONDecodeError) else 1
+    return Problem(f"{name}:{first_line + line - 1}", str(error))
 
 
 def _unpack(place: str, content: object, feed_fields: FeedFields) -> Iterator[Record | Problem]:

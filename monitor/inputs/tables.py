@@ -61,8 +61,8 @@ def read_rows(header: Row, rows: Iterator[Row | Problem], feed_fields: FeedField
             continue
         is_empty = False
         content = {
-            # The body keeps its white space, since offsets count it.
-            name: written if columns[name] == "body" else _restore(cell, columns[name])
+            # The body loses only the padding at its end, since offsets count the rest.
+            name: written.rstrip(" \t\xa0") if columns[name] == "body" else _restore(cell, columns[name])
             for name, cell, written in zip(names, cells, row.cells, strict=False)
             if name and cell.lower() not in _NO_VALUE
         }

@@ -51,6 +51,9 @@ def test_date_alone_stays_a_date(written):
         ("2026-04-03 09:31:00", beijing(2026, 4, 3, 9, 31)),
         ("2026-04-03 09:31:00 +0900", beijing(2026, 4, 3, 8, 31)),
         ("2026-04-02T23:30:00Z", beijing(2026, 4, 3, 7, 30)),
+        ("2026-04-03 3:05 PM", beijing(2026, 4, 3, 15, 5)),
+        ("2026/4/3 星期五 下午 3:05:00", beijing(2026, 4, 3, 15, 5)),
+        ("Thu, 02 Apr 2026 23:30:00 GMT", beijing(2026, 4, 3, 7, 30)),
         ("2026/4/3 9:31", beijing(2026, 4, 3, 9, 31)),
         ("2026年4月3日 9时31分05秒", beijing(2026, 4, 3, 9, 31, 5)),
         ("2026-04-03 18:34:11:530", beijing(2026, 4, 3, 18, 34, 11, 530_000)),
@@ -68,7 +71,7 @@ def test_time_becomes_beijing_time(written, expected):
 
 @pytest.mark.parametrize(
     "written",
-    ["03/04/2026", "2026-02-30", "2026-04", "昨天", 46115, 0, True, [], "0001-01-01T00:00+09:00", "2026-04-03 3:05 PM"],
+    ["03/04/2026", "2026-02-30", "2026-04", "昨天", 46115, 0, True, [], "0001-01-01T00:00+09:00", "2026-04-03 25:05"],
 )
 def test_unreadable_time_is_kept_and_reported_but_never_guessed(written):
     announcement = parse(published=written)
