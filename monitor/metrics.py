@@ -33,10 +33,14 @@ DELIVERY_FAILURES = Counter("dlemc_delivery_failures", "Tries at delivering an a
 REQUEST_SECONDS = Histogram("dlemc_receiver_request_seconds", "Time taken by an HTTP request.", ["receiver"])
 ALERTS_UNSENT = Gauge("dlemc_alerts_unsent", "Deliveries that are owed, by any daemon of this database.", ["receiver"])
 ALERTS_PARKED = Gauge("dlemc_alerts_parked", "Deliveries that a receiver refused for good.", ["receiver"])
-OLDEST_UNSENT = Gauge("dlemc_oldest_unsent_alert_age_seconds", "Age of the oldest delivery that is owed, or 0.", ["receiver"])
+OLDEST_UNSENT = Gauge(
+    "dlemc_oldest_unsent_alert_age_seconds", "Age of the oldest delivery that is owed, or 0.", ["receiver"]
+)
 ALERTS_SUPPRESSED = Counter("dlemc_alerts_suppressed", "Alerts held back from a receiver.", ["receiver", "reason"])
 LIST_BROKEN = Gauge(
-    "dlemc_list_broken", "1 while a watchlist or the table of codes can't be read, so its last content is used.", ["file"]
+    "dlemc_list_broken",
+    "1 while a watchlist or the table of codes can't be read, so its last content is used.",
+    ["file"],
 )
 
 READY = Gauge("dlemc_ready", "1 while a component answers.", ["component"])

@@ -139,7 +139,9 @@ class Settings(BaseSettings):
         if not isinstance(table, dict):
             return table
         if unknown := [name for name in table if name not in FIELDS]:
-            raise ValueError(f"{unknown[0]} is not one of {', '.join(FIELDS)}; put our name first and yours after the =")
+            raise ValueError(
+                f"{unknown[0]} is not one of {', '.join(FIELDS)}; put our name first and yours after the ="
+            )
         return {field: [names] if isinstance(names, str) else names for field, names in table.items()}
 
     @field_validator("kafka_servers")
@@ -162,9 +164,10 @@ class Settings(BaseSettings):
         for name, table in receivers.items() if isinstance(receivers, dict) else ():
             for key in ("url", "secret"):
                 if isinstance(table, dict) and (file := table.pop(f"{key}_file", None)) and key not in table:
-                    if "://" in str(file):  # The error for a missing file would show it.
+                    if "://" in str(file):
                         raise ValueError(f"{key}_file of {name} names a file; give the address itself as url")
-                    table[key] = _read_text(Path(str(file)), f"receivers.{name}.{key}_file")
+                    # What is given as the file's name may be the token itself.
+                    table[key] = _read_text(Path(str(file)), f"receivers.{name}.{key}_file", is_name_secret=True)
         return receivers
 
     @field_validator("database_url")
@@ -202,13 +205,14 @@ def resolve_types(names: Iterable[str], schema: Schema, setting: str) -> frozens
         raise MonitorError(f"{setting}: {error}") from None
 
 
-def _read_text(path: Path, setting: str) -> str:
+def _read_text(path: Path, setting: str, *, is_name_secret: bool = False) -> str:
+    shown_as = "the file" if is_name_secret else path
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise MonitorError(f"{setting}: cannot read {path}: {error.strerror}") from None
+        raise MonitorError(f"{setting}: cannot read {shown_as}: {error.strerror}") from None
     except UnicodeError:
-        raise MonitorError(f"{setting}: {path} is not UTF-8; save it as UTF-8") from None
+        raise MonitorError(f"{setting}: {shown_as} is not UTF-8; save it as UTF-8") from None
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
 import aiohttp
+from yarl import URL
 
 from monitor.alerts.receiver_settings import ReceiverSettings
 
@@ -109,8 +110,7 @@ class Endpoint(ABC):
             headers={"User-Agent": "dlemc-monitor"}, cookie_jar=aiohttp.DummyCookieJar(), trust_env=True
         )
         async with self._session.post(
-            self.settings.url.get_secret_value(),
-            params=request.query,
+            URL(self.settings.url.get_secret_value()).update_query(request.query),
             data=request.body,
             headers={"Content-Type": "application/json; charset=utf-8", **request.headers},
             allow_redirects=False,

@@ -18,6 +18,8 @@ _BETTER_AS_WRITTEN = ("duration", "number")
 
 # Chats obey <at>, <a href>, <@user>, @all and [text](link), even in plain text. 【】 begin our own headings.
 _LOOKALIKES = str.maketrans("<>@[]【】", "＜＞＠［］〖〗")
+# They also turn whatever looks like an address into a link, and only the announcement's own should be one.
+_DOT_OF_A_HOST = re.compile(r"(?<=\w)\.(?=[A-Za-z]{2})")
 _GAP_IN_CHINESE = re.compile(r"(?<=[\u3001-\u9fff\uff01-\uff5e]) (?=[\u3001-\u9fff\uff01-\uff5e])")
 MAX_LINK_BYTES = 500
 
@@ -174,5 +176,6 @@ def _moment(stamp: str) -> str:
 
 def _fit(text: str, max_bytes: int) -> str:
     """Text from a feed as one line that a chat will not obey, cut to `max_bytes`."""
-    line = printable(_GAP_IN_CHINESE.sub("", " ".join(text.split()))).translate(_LOOKALIKES).encode()
+    start = _GAP_IN_CHINESE.sub("", " ".join(text.split()))[: max_bytes + 1]
+    line = _DOT_OF_A_HOST.sub("．", printable(start)).replace("://", "：//").translate(_LOOKALIKES).encode()
     return line.decode() if len(line) <= max_bytes else line[: max_bytes - 3].decode(errors="ignore") + "…"
