@@ -28,7 +28,7 @@ class Chain:
     statements: list[Statement] = field(default_factory=list)
     """The events that are linked to it. One whose announcement missed a correction may state another date."""
     refused_by: set[str] = field(default_factory=set)
-    """Receivers for which its last alert is parked."""
+    """Receivers for which its last alert is parked or was discarded."""
 
     @property
     def first_alert_id(self) -> UUID:

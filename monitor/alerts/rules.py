@@ -71,9 +71,10 @@ class Rules:
         return code and (self.code_changes or {}).get(code, code)
 
     def spellings(self, code: str) -> set[str]:
-        """Every code that the security has had."""
+        """Every code that the security has had, as events may have it."""
         latest = self.latest_code(code) or code
-        return {code, latest, *self._old_codes.get(latest, ())}
+        codes = {code, latest, *self._old_codes.get(latest, ())}
+        return codes | {one.removeprefix("0") for one in codes if len(one) == 5}
 
     def fact(self, event: EventJson) -> Fact | None:
         return fact_of(event, self.latest_code(value(event, "security_code")), self._schema)

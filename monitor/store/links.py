@@ -5,7 +5,21 @@ from datetime import date
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Date, Row, Table, Text, and_, any_, bindparam, delete, literal, select, union
+from sqlalchemy import (
+    ColumnElement,
+    Date,
+    Row,
+    Table,
+    Text,
+    and_,
+    any_,
+    bindparam,
+    delete,
+    func,
+    literal,
+    select,
+    union,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -16,7 +30,16 @@ from monitor.alerts.reconciler import Candidate, Reconciler, Turn
 from monitor.alerts.rules import Rules
 from monitor.identifiers import digest
 from monitor.store.events import Findings, event_id, from_row
-from monitor.store.tables import alert_chains, among, announcements, deliveries, event_links, events, suppressions
+from monitor.store.tables import (
+    alert_chains,
+    alerts,
+    among,
+    announcements,
+    deliveries,
+    event_links,
+    events,
+    suppressions,
+)
 
 _CHAIN_FIELDS = ("identity", "stated_by", "event", "receivers", "alert_ids", "is_retracted")
 _STATEMENTS = select(
@@ -134,10 +157,13 @@ async def _load_chains(
 
 
 async def _note_refusals(connection: AsyncConnection, chains: Iterable[Chain]) -> None:
+    """A discarded delivery has no row. An alert without a row was pruned, so nobody was still owed it."""
     by_last_alert = {chain.alert_ids[-1]: chain for chain in chains}
-    parked = select(*deliveries.c["alert_id", "receiver"]).where(among(deliveries.c.alert_id, by_last_alert))
-    for alert_id, receiver in await connection.execute(parked.where(deliveries.c.parked_at.is_not(None))):
-        by_last_alert[alert_id].refused_by.add(receiver)
+    reached = func.array_agg(deliveries.c.receiver).filter(deliveries.c.parked_at.is_(None))
+    query = select(alerts.c.alert_id, reached).outerjoin(deliveries).where(among(alerts.c.alert_id, by_last_alert))
+    for alert_id, receivers in await connection.execute(query.group_by(alerts.c.alert_id)):
+        chain = by_last_alert[alert_id]
+        chain.refused_by = set(chain.receivers).difference(receivers or ())
 
 
 def _near(table: Table, stated: Iterable[EventJson], rules: Rules) -> ColumnElement[bool]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Interval, bindparam, cast, delete, exists, func, or_, select, update
+from sqlalchemy import bindparam, delete, exists, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -20,12 +20,6 @@ from monitor.store.locks import lock
 from monitor.store.tables import alerts, deliveries
 
 PRUNE_ROWS = 5000
-
-
-class Arrears(NamedTuple):
-    unsent: int
-    parked: int
-    oldest_unsent: timedelta | None
 
 
 class Announced(NamedTuple):
@@ -99,14 +93,6 @@ async def record(connection: AsyncConnection, receiver: str, outcomes: Sequence[
         ]
         if rows:
             await connection.execute(statement, rows)
-
-
-async def arrears(connection: AsyncConnection) -> Arrears:
-    owed = deliveries.c.parked_at.is_(None)
-    oldest = cast(func.now() - func.min(alerts.c.created_at).filter(owed), Interval)
-    query = select(func.count().filter(owed), func.count().filter(~owed), oldest)
-    rows = await connection.execute(query.join_from(deliveries, alerts).where(deliveries.c.sent_at.is_(None)))
-    return Arrears(*rows.one())
 
 
 async def prune(connection: AsyncConnection, retention: timedelta) -> int:

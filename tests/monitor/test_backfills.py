@@ -1,5 +1,6 @@
 """Alerts that are switched off or too old."""
 
+import json
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -24,6 +25,15 @@ async def test_backfill_is_stored_and_recorded_and_silences_no_live_announcement
     await store.write(notice("live", on(9)))
     assert await heard(store) == ["created 9 live"]
     assert await store.count("current_events") == 2
+
+
+async def test_publish_without_alerts_stores_the_events_and_records_why(system, store, dlemc, tmp_path):
+    archive = tmp_path / "archive.json"
+    archive.write_text(json.dumps({"id": "old", "body": on(9)}))
+    assert (await dlemc("publish", "--no-alerts", archive))[0] == 0
+    async with system.daemon():
+        await store.reaches("current_events", 1)
+    assert (await heard(store), await held(store)) == ([], ["old created kafka no_alerts"])
 
 
 @pytest.mark.parametrize(

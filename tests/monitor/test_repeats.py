@@ -168,12 +168,21 @@ async def test_announcement_that_matched_no_rule_still_supports_the_alert(store)
     assert await heard(store) == [FIRST, "retracted 9 doubtful"]
 
 
-async def test_parked_alert_silences_no_repeat_to_its_receiver(store):
+@pytest.mark.parametrize("loss", ["UPDATE deliveries SET parked_at = now()", "DELETE FROM deliveries"])
+async def test_parked_or_discarded_alert_silences_no_repeat_to_its_receiver(store, loss):
     store.rules = rules_of({"receivers": "desk"})
     await store.write(notice("a", on(9)))
-    await store.rows("UPDATE deliveries SET parked_at = now() WHERE receiver = 'desk'")
+    await store.rows(f"{loss} WHERE receiver = 'desk'")
     await store.write(notice("b", on(9)))
-    assert (await heard(store), await heard(store, "desk")) == ([FIRST], [FIRST, "created 9 b"])
+    await store.write(notice("c", on(9)))
+    assert (await heard(store), (await heard(store, "desk"))[-1]) == ([FIRST], "created 9 b")
+
+
+@pytest.mark.parametrize(("first", "second"), [("0700", "00700"), ("00700", "0700")])
+async def test_hong_kong_code_is_one_with_four_digits_or_five(store, first, second):
+    for job in notice("a", on(9, first)), notice("b", on(9, second)), notice("a", NOTHING):
+        await store.write(job)
+    assert await heard(store) == [FIRST]
 
 
 async def test_deleted_announcement_supports_nothing(store):

@@ -15,7 +15,7 @@ from sqlalchemy import text
 
 from model import BEIJING, Schema, SecurityKind
 from monitor.errors import MonitorError, Unavailable
-from monitor.store import events, migrate, outbox, tables, write
+from monitor.store import events, migrate, outbox, tables, turns, write
 from monitor.store.database import Database
 from tests.monitor.helpers import finished_job, halt
 
@@ -158,8 +158,8 @@ async def test_pruning_spares_what_is_owed_and_breaks_neither_chains_nor_idempot
         )
 
     assert await store.database.attempt(lambda connection: outbox.prune(connection, timedelta(days=30))) == 1
-    unsent, parked, oldest = await store.database.attempt(outbox.arrears)
-    assert (unsent, parked, oldest.days) == (1, 1, 40)
+    unsent, parked, age = (await store.database.attempt(lambda connection: turns.standings(connection, [])))["kafka"]
+    assert (unsent, parked, timedelta(seconds=age).days) == (1, 1, 40)
 
     await store.write(first, revision("更正：不停牌。", 2))
     *kept, retraction = await store.alerts()
