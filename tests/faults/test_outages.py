@@ -87,6 +87,6 @@ async def test_daemon_that_starts_before_its_database_waits_for_it(idle_rig):
 async def test_parked_alert_goes_out_once_it_is_released_as_the_operations_page_says(rig):
     await outages.refused_alert(rig)
     await outages.limit_alerts(rig, 1_000_000)
-    await rig.query("UPDATE deliveries SET parked_at = NULL WHERE sent_at IS NULL")
+    await rig.command("receivers", "retry", "kafka")
     rig.refused.clear()
     assert await rig.discrepancies() == []
