@@ -178,19 +178,28 @@ class Rig:
             [response] = await admin.describe_consumer_groups([self.topics.group_id])
         return {member["member_id"] for member in response.to_object()["groups"][0]["members"]}
 
-    async def has_committed_all(self):
+    async def uncommitted(self):
         try:
             committed = await self.committed()
         except KafkaError:  # A broker that has just started is still loading the group.
-            return False
-        return all(offset < committed.get(partition, 0) for partition, offset in self.sent)
+            committed = {}
+        return sum(offset >= committed.get(partition, 0) for partition, offset in self.sent)
+
+    async def has_committed_all(self):
+        return not await self.uncommitted()
 
     async def has_sent_all(self):
         return not await self.count("deliveries WHERE sent_at IS NULL AND parked_at IS NULL")
 
     async def settle(self):
         """Waits until the daemons claim to be done. Whether they are is for `discrepancies` to say."""
-        await self.until(self.has_committed_all, "every offset to be committed")
+
+        async def has_moved_on():
+            return await self.uncommitted() < left
+
+        # The deadline is for a daemon that is stuck. On a busy machine one may take far longer to catch up.
+        while left := await self.uncommitted():
+            await self.until(has_moved_on, f"the last {left} offsets to be committed")
         await self.until(self.has_sent_all, "every alert to be marked")
         for daemon in self.daemons:
             await self.until(daemon.is_ready, "every daemon to be ready")

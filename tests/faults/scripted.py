@@ -48,6 +48,7 @@ class Reading:
     document: Document
     unread: int
     result: Extraction | None = None
+    windows = windows_without_cue = windows_screened_out = 0
 
     @property
     def cost(self):

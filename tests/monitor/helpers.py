@@ -30,6 +30,8 @@ def scripted_extraction(document):
 
 
 class ScriptedReading:
+    windows = windows_without_cue = windows_screened_out = 0
+
     def __init__(self, document):
         self.document = document
         self.left = len(document.title) + len(document.body)
