@@ -1,6 +1,6 @@
 """Times queries by security or date on an invented history, in a private PostgreSQL. docs/queries.md has the figures.
 
-It ends with status 1 if a query finds nothing, scans a large table, or takes 50 ms or more.
+It ends with status 1 if a query finds nothing, scans a large table, or takes 50 ms or more at best. It needs Linux.
 """
 
 import asyncio
@@ -19,7 +19,6 @@ from typing import Annotated, Any
 
 import asyncpg
 import typer
-from pydantic import SecretStr
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from benchmarks.worked_queries import worked_queries
@@ -41,6 +40,9 @@ DAY = date(2025, 3, 10)
 MORE_QUERIES = {
     "current_events by security": "SELECT * FROM current_events WHERE security_code = '600001'",
     "current_events by date": f"SELECT * FROM current_events WHERE effective_date = '{DAY}'",
+    "security_events by a list in a table": (
+        "SELECT * FROM security_events WHERE security_code = ANY (ARRAY(SELECT new_code FROM code_changes LIMIT 5))"
+    ),
     "suspension_periods by date": f"SELECT * FROM suspension_periods WHERE start_date = '{DAY}'",
     "name_history by date": f"SELECT * FROM name_history WHERE effective_date = '{DAY}'",
     "upcoming_events by security": (
@@ -55,6 +57,7 @@ MORE_QUERIES = {
 SEARCHES = {
     "dlemc events by security": Search(securities=["830003"]),
     "dlemc events by date": Search(since=DAY, until=DAY),
+    "dlemc events by day of publication": Search(since=DAY, until=DAY, by_publication=True),
 }
 
 
@@ -62,6 +65,8 @@ SEARCHES = {
 class Measurement:
     rows: int
     milliseconds: list[float]
+    cpu_milliseconds: float
+    """The server's, on average. Unlike the time on the clock, it hardly grows when the machine is busy."""
     indexes: set[str]
     scanned: set[str]
     """The large tables that were read from end to end."""
@@ -72,7 +77,7 @@ class Measurement:
             "no rows": not self.rows,
             "no index": not self.indexes,
             f"scans {', '.join(sorted(self.scanned))}": self.scanned,
-            "too slow": statistics.median(self.milliseconds) >= LIMIT_MS,
+            "too slow": min(self.milliseconds) >= LIMIT_MS,
         }
         return [fault for fault, found in checks.items() if found]
 
@@ -106,6 +111,7 @@ async def measure(connection: asyncpg.Connection, sql: str, timings: int = TIMIN
     (plan,) = json.loads(await connection.fetchval(f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}"))
     steps = [step for step in _steps(plan["Plan"]) if step["Actual Loops"]]
     milliseconds = []
+    cpu_before = _cpu_seconds(connection.get_server_pid())
     for _ in range(timings):
         began = time.perf_counter()
         rows = await connection.fetch(sql)
@@ -113,9 +119,20 @@ async def measure(connection: asyncpg.Connection, sql: str, timings: int = TIMIN
     return Measurement(
         rows=len(rows),
         milliseconds=milliseconds,
+        cpu_milliseconds=(_cpu_seconds(connection.get_server_pid()) - cpu_before) * 1000 / timings,
         indexes={step["Index Name"] for step in steps if "Index Cond" in step},
         scanned={step["Relation Name"] for step in steps if _reads_all(step)} & set(large or ()),
     )
+
+
+def _cpu_seconds(backend: int) -> float:
+    """Of a backend, and of its parent with the parallel workers that have ended."""
+
+    def stat(pid: int | str) -> list[str]:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+    own = stat(backend)
+    return sum(map(int, own[11:13] + stat(own[1])[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
 def _steps(step: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -132,24 +149,37 @@ def _reads_all(step: dict[str, Any]) -> bool:
 async def run(url: str, events: int) -> bool:
     # With no statement cache, every timing includes parsing and planning.
     connection = await asyncpg.connect(url, statement_cache_size=0)
-    async with Database(Settings(database_url=SecretStr(url)), patient=True) as database:
-        tell(f"Storing {events:,} events…")
-        await fill(database, connection, events)
-        named = await queries(database)
+    try:
+        async with Database(Settings.model_validate({"database_url": url}), patient=True) as database:
+            tell(f"Storing {events:,} events…")
+            await fill(database, connection, events)
+            return await report(connection, await queries(database))
+    finally:
+        await connection.close()
+
+
+async def report(connection: asyncpg.Connection, named: dict[str, str]) -> bool:
+    """Prints a Markdown table in milliseconds, and returns whether every query passed."""
     version, stored, size = await connection.fetchrow(
         "SELECT current_setting('server_version'), (SELECT count(*) FROM events),"
         " pg_size_pretty(pg_database_size(current_database()))"
     )
     print(f"PostgreSQL {version}, {stored:,} events, {size}; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-    print("| Query | Rows | Best, ms | Median, ms | Indexes | Faults |\n|---|--:|--:|--:|---|---|")
+    print("| Query | Rows | Best | Median | Server CPU | Best, no workers | Indexes | Faults |")
+    print("|---|--:|--:|--:|--:|--:|---|---|")
     passed = True
     for name, sql in named.items():
         found = await measure(connection, sql)
-        best, median = min(found.milliseconds), statistics.median(found.milliseconds)
+        async with connection.transaction():
+            # On a busy machine, starting parallel workers takes longer than most of these queries do.
+            await connection.execute("SET LOCAL max_parallel_workers_per_gather = 0")
+            alone = await measure(connection, sql)
+        clock = found.milliseconds
+        figures = min(clock), statistics.median(clock), found.cpu_milliseconds, min(alone.milliseconds)
+        times = " | ".join(f"{figure:.1f}" for figure in figures)
         indexes, faults = ", ".join(sorted(found.indexes)), "; ".join(found.faults)
-        print(f"| {name} | {found.rows:,} | {best:.1f} | {median:.1f} | {indexes} | {faults} |", flush=True)
+        print(f"| {name} | {found.rows:,} | {times} | {indexes} | {faults} |", flush=True)
         passed &= not faults
-    await connection.close()
     return passed
 
 

@@ -102,6 +102,8 @@ async def test_benchmark_fills_this_schema_and_tells_a_scan_from_a_lookup(store,
         assert await store.count("security_status") == 20
         for sql in (await benchmark.queries(store.database)).values():
             await connection.fetch(sql)
+        published = "SELECT * FROM security_events WHERE announced_at BETWEEN '2025-03-01' AND '2025-03-31'"
+        assert (await benchmark.measure(connection, published, timings=1)).scanned == set()
         scan = await benchmark.measure(connection, "SELECT * FROM events WHERE confidence > 1", timings=1)
         assert scan.faults[:3] == ["no rows", "no index", "scans events"]
         lookup = await benchmark.measure(connection, f"SELECT * FROM events WHERE effective_date = '{in_days(0)}'", 1)

@@ -13,6 +13,7 @@ CREATE FUNCTION beijing_today() RETURNS date LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (now() AT TIME ZONE 'Asia/Shanghai')::date;
 
 -- A union, where a coalesce would do, so that a condition on the code reaches the index.
+-- Each half joins the announcements itself, so that a condition on them reaches theirs.
 CREATE VIEW security_events AS
 SELECT e.latest_code AS security_code, e.short_name, e.type, e.effective_date, e.effective_time,
        e.is_master, e.confidence, e.evidence, e.evidence_field, e.evidence_start, e.evidence_end,
@@ -20,16 +21,19 @@ SELECT e.latest_code AS security_code, e.short_name, e.type, e.effective_date, e
        e.decision_date, e.last_trading_date, e.record_date, e.interest_period, e.term,
        e.total_shares, e.listed_shares, e.coupon_rate, e.issue_amount, e.payment_per_unit, e.trading_unit,
        e.security_kind, e.arguments, e.security_code AS written_code,
-       a.announcement_id, a.source, a.title, a.url, a.published,
-       coalesce(a.published, a.kafka_timestamp) AS announced_at, e.model_version, e.revision, e.event_id
+       e.announcement_id, e.source, e.title, e.url, e.published, e.announced_at, e.model_version, e.revision, e.event_id
 FROM (
-    SELECT e.security_code AS latest_code, e.* FROM events e
-    WHERE NOT EXISTS (SELECT FROM code_changes WHERE old_code = e.security_code)
+    WITH in_force AS NOT MATERIALIZED (
+        SELECT e.*, a.announcement_id, a.source, a.title, a.url, a.published,
+               coalesce(a.published, a.kafka_timestamp) AS announced_at
+        FROM events e JOIN announcements a USING (revision, model_version)
+        WHERE a.is_current
+    )
+    SELECT security_code AS latest_code, * FROM in_force
+    WHERE NOT EXISTS (SELECT FROM code_changes WHERE old_code = security_code)
     UNION ALL
-    SELECT c.new_code, e.* FROM events e JOIN code_changes c ON c.old_code = e.security_code
-) e
-JOIN announcements a ON a.revision = e.revision AND a.model_version = e.model_version
-WHERE a.is_current;
+    SELECT new_code, in_force.* FROM in_force JOIN code_changes ON old_code = security_code
+) e;
 
 -- Without a code, events are repeats only under one name; without a name either, never.
 CREATE VIEW upcoming_events AS
