@@ -40,7 +40,7 @@ def _text(root: LexborNode, unseen: set[int]) -> str:
             pieces.append(text if keeps_lines else text.replace("\n", " "))
         elif node.is_element_node and node.mem_id not in unseen:
             gap = "\n" if node.tag in _BLOCKS else " " if node.tag in ("td", "th") else ""
-            children = [gap, *node.iter(include_text=True), gap]
+            children: list[LexborNode | str] = [gap, *node.iter(include_text=True), gap]
             waiting += [(child, keeps_lines or node.tag == "pre") for child in reversed(children)]
     return "\n".join(filter(None, map(_tidy, "".join(pieces).split("\n"))))
 
