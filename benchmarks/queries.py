@@ -22,7 +22,7 @@ import typer
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from benchmarks.worked_queries import worked_queries
-from monitor.sandbox import Postgres
+from monitor.sandbox import LastWill, Postgres
 from monitor.settings import Settings
 from monitor.store import migrate, status
 from monitor.store.database import Database
@@ -188,11 +188,13 @@ def private_postgres() -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="dlemc-benchmark-") as name:
         Path(name).chmod(0o711)  # PostgreSQL may run as another user.
         postgres = Postgres(Path(name) / "postgres")
+        will = LastWill('sleep 2; rm -rf "$1"', name)  # If this process is killed, gigabytes would stay behind.
         try:
             postgres.start()
             yield postgres.url
         finally:
             postgres.crash()
+            will.revoke()
 
 
 def main(
