@@ -31,7 +31,13 @@ def settings_with(model: Path | None, device: str | None = None) -> "Settings":
 
 
 def load_extractor(settings: "Settings") -> Extractor:
-    return Extractor.load(settings.model, device=settings.device, encoder=settings.encoder)
+    return Extractor.load(
+        settings.model,
+        device=settings.device,
+        encoder=settings.encoder,
+        precision=settings.precision,
+        screen=settings.screen,
+    )
 
 
 def extract_with_progress(extractor: Extractor, documents: Sequence[Document]) -> Iterator[Extraction]:

@@ -19,8 +19,8 @@ from monitor.inputs.records import Problem, Record, Unreadable
 from monitor.inputs.web_pages import read_html
 
 MAX_FILE_BYTES = 512 * 1024 * 1024
-UNREAD_SUFFIXES = (".xls", ".doc", ".docx", ".rtf", ".wps", ".xml", ".mht", ".mhtml", ".parquet", ".gz", ".zip")
-UNREAD_SUFFIXES += (".rar", ".7z", ".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff")
+UNREAD_SUFFIXES = {".xls", ".doc", ".docx", ".rtf", ".wps", ".xml", ".mht", ".mhtml", ".parquet", ".gz", ".zip"}
+UNREAD_SUFFIXES |= {".rar", ".7z", ".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff"}
 """Taken for the text of one announcement, these would give wrong events and no error."""
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"

@@ -75,7 +75,7 @@ def _text(cell: Any) -> str:
     """The cell as CSV would have it, so that both give the same announcement."""
     value = cell.value
     if isinstance(value, str):
-        return unescape(value).replace("\r\n", "\n")
+        return str(unescape(value)).replace("\r\n", "\n")
     if isinstance(value, datetime):
         is_date = value.time() == time.min and "h" not in cell.number_format.lower()
         return (value.date() if is_date else value).isoformat()
