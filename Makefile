@@ -9,11 +9,14 @@ UV_SETTINGS := UV_INDEX_URL="$${UV_INDEX_URL:-$${PIP_INDEX_URL:-$$($(BIN)/python
 	UV_HTTP_TIMEOUT="$${UV_HTTP_TIMEOUT:-300}"
 UV := $(UV_SETTINGS) $(BIN)/uv
 
+# Without cached bytecode, every process that a test starts compiles PyTorch anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 MINUTES ?= 10
 MESSAGES ?= 0
 FAULTS ?= 0
 
-.PHONY: help install servers demo test soak lint format lock check-install
+.PHONY: help install servers demo test soak bench lint format lock check-install
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -33,6 +36,10 @@ soak: servers ## Run every fault test, then faults at random until MINUTES, MESS
 	$(BIN)/pytest tests/faults -m "soak or not soak"
 	$(BIN)/python -m tests.faults.soak --minutes $(MINUTES) --messages $(MESSAGES) --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
 
+bench: servers ## Measure speed against the baselines; ARGS goes to python -m benchmarks.speed
+	@$(UV) pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[bench]"
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
 lint: install ## Check style, format and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -43,7 +50,7 @@ format: install ## Mend style and format
 	$(BIN)/ruff format .
 
 lock: | $(BIN)/uv ## Bring requirements.lock in line with pyproject.toml
-	$(UV) pip compile --quiet --python $(BIN)/python --universal --extra dev --no-annotate \
+	$(UV) pip compile --quiet --python $(BIN)/python --universal --all-extras --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
 
 check-install: servers ## Install from a wheel and from a git URL outside the checkout, and run the demo in each

@@ -27,7 +27,7 @@ def _telling_excerpt(notice: Notice, mixture: Mixture) -> tuple[float, Notice]:
 
 
 def main(model: Path, ordinary: Path, out: Path) -> None:
-    extractor = Extractor.load(model)
+    extractor = Extractor.load(model, screen=False)
     notices = read_notices([ordinary], extractor.schema)
     mixture = Mixture(extractor.schema, [], notices)
     excerpts = sorted((_telling_excerpt(n, mixture) for n in notices if n.body.strip()), key=lambda pair: -pair[0])

@@ -5,7 +5,7 @@ from model.errors import DataError, ModelError
 from model.events import BEIJING, Argument, Document, Event, Extraction, SecurityKind, Span
 from model.extractor import Extractor
 from model.highlight import render_page
-from model.network.config import DEFAULT_ENCODER, NetworkConfig, Variant
+from model.network.config import DEFAULT_ENCODER, NetworkConfig, Precision, Variant
 from model.reading import Reading
 from model.schema import Schema, ValueKind
 
@@ -20,6 +20,7 @@ __all__ = [
     "Extractor",
     "ModelError",
     "NetworkConfig",
+    "Precision",
     "Reading",
     "Schema",
     "SecurityKind",

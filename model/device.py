@@ -3,6 +3,11 @@
 import torch
 
 from model.errors import ModelError
+from model.network.config import Precision
+
+_CPU_TOKENS, _MOST_GPU_TOKENS = 1024, 65536
+_GPU_BYTES_A_TOKEN = 100_000
+"""An estimate, with room to spare, of BERT's activations and the features above them."""
 
 
 def choose_device(name: str) -> torch.device:
@@ -20,9 +25,15 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda", int(number or 0))
 
 
-def encoder_precision(device: torch.device) -> tuple[str, torch.dtype]:
-    """BERT's precision. The small layers above it stay in fp32 everywhere."""
-    if device.type == "cpu":
+def float_precision(device: torch.device, asked: Precision) -> tuple[str, torch.dtype]:
+    if device.type == "cpu" or asked is Precision.FP32:
         return "fp32", torch.float32
     has_bf16 = torch.cuda.get_device_capability(device)[0] >= 8
     return ("bf16", torch.bfloat16) if has_bf16 else ("fp16", torch.float16)
+
+
+def token_budget(device: torch.device) -> int:
+    """On a CPU a larger batch is no faster, and only makes others wait. On a GPU it is what the free memory holds."""
+    if device.type == "cpu":
+        return _CPU_TOKENS
+    return max(_CPU_TOKENS, min(_MOST_GPU_TOKENS, torch.cuda.mem_get_info(device)[0] // _GPU_BYTES_A_TOKEN))

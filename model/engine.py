@@ -1,55 +1,92 @@
 """A loaded model: BERT and the network on their device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from itertools import chain, islice
 from pathlib import Path
 
 import torch
 
 from model.decoding.events import decode
-from model.device import choose_device, encoder_precision
+from model.decoding.mentions import Scores
+from model.device import choose_device, token_budget
 from model.events import Extraction
 from model.folder import build_network, load_weights, model_version, read_model
 from model.inference import WORTH_A_LOOK, examine, scores
 from model.network.base import Detection
 from model.network.batch import Batch
 from model.network.bert import Bert
+from model.network.config import Precision
 from model.reading import Reading
+from model.screen import Screen
 from model.text import Passage
 
 
 class Engine:
-    def __init__(self, folder: Path, device: str, encoder: str | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        device: str,
+        encoder: str | None = None,
+        precision: Precision = Precision.AUTO,
+        *,
+        screen: bool = True,
+    ) -> None:
         self.device = choose_device(device)
-        precision, dtype = encoder_precision(self.device)
-        self.description = f"{self.device} {precision}"
         self.manifest, self.schema, weights = read_model(folder)
         self.version = model_version(folder)
         config = self.manifest.network
-        self.bert = Bert(encoder or config.encoder, config.encoder_layers, self.device, dtype)
+        self.bert = Bert(encoder or config.encoder, config.encoder_layers, self.device, precision)
+        self.description = f"{self.device} {self.bert.precision}"
         self.network = build_network(config, self.schema, self.bert.width)
         load_weights(self.network, weights, folder)
         self.network.to(self.device).eval().script_heads()
+        self.screen = Screen.read(folder) if screen else None
+        self.token_budget = token_budget(self.device)
+        self.parts_a_batch = 1 if self.device.type == "cpu" else 2
 
     @torch.no_grad()
     def detect(self, passages: Sequence[Passage]) -> list[Detection]:
-        return self.network.detect(Batch(passages, self.device), torch.cat(self.bert.features(passages)))
+        with _unoptimised():
+            return self.network.detect(Batch(passages, self.device), torch.cat(self.bert.features(passages)))
 
     def advance(self, readings: Sequence[Reading]) -> None:
-        # The optimising executor recompiles for each new shape, and no two documents have the same one.
-        with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
-            detections = self.detect([reading.passage for reading in readings])
-            outcomes = [
-                scores(detection.logits.amax(1) - WORTH_A_LOOK) if reading.scanning else self._extract(detection)
-                for reading, detection in zip(readings, detections, strict=True)
-            ]
-        for reading, outcome in zip(readings, outcomes, strict=True):
+        screened = {reading: windows for reading in readings if (windows := reading.to_screen)}
+        read = [reading for reading in readings if reading not in screened]
+        passes = iter(self.screen.passes(list(chain(*screened.values()))) if self.screen else ())
+        for reading, outcome in zip(read, self._read(read) if read else [], strict=True):
             if isinstance(outcome, Extraction):
                 reading.result = outcome
             else:
                 reading.record_scan(outcome)
+        for reading, windows in screened.items():
+            reading.record_screening(list(islice(passes, len(windows))))
+
+    def _read(self, readings: Sequence[Reading]) -> list[Scores | Extraction]:
+        with _unoptimised():
+            return [
+                scores(detection.logits.amax(1) - WORTH_A_LOOK) if reading.scanning else self._extract(detection)
+                for reading, detection in zip(readings, self._detect_ahead([r.passage for r in readings]), strict=True)
+            ]
+
+    def _detect_ahead(self, passages: Sequence[Passage]) -> Iterator[Detection]:
+        """A second thread feeds the GPU the next part of a batch, while the caller decodes the last."""
+        size = -(-len(passages) // self.parts_a_batch)
+        if size == len(passages):
+            yield from self.detect(passages)
+            return
+        with ThreadPoolExecutor(1) as feeder:
+            parts = [passages[start : start + size] for start in range(0, len(passages), size)]
+            yield from chain.from_iterable(feeder.map(self.detect, parts))
 
     def _extract(self, detection: Detection) -> Extraction:
         findings = examine(self.network, detection, self.schema)
         if findings is None:
             return Extraction(detection.passage.document.id, ())
         return decode(findings, self.schema, self.manifest.thresholds)
+
+
+def _unoptimised() -> AbstractContextManager[None]:
+    """TorchScript's optimising executor recompiles for each new shape, and no two documents have the same one."""
+    return torch.jit.optimized_execution(False)  # type: ignore[attr-defined,no-any-return]

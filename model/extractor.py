@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from model.events import Document, Extraction
+from model.network.config import Precision
 from model.reading import Reading
 from model.schema import DEFAULT_MODEL
 
@@ -24,22 +25,32 @@ class Extractor:
 
     def __init__(self, engine: "Engine") -> None:
         self._engine = engine
+        self._cues = engine.screen.settings.pattern if engine.screen else None
         self.schema = engine.schema
         self.version = engine.version
         self.device = engine.description
-        self.token_budget = 1024 if engine.device.type == "cpu" else 32768
+        self.token_budget = engine.token_budget
         """A good size for a batch on this device."""
 
     @classmethod
-    def load(cls, path: str | Path | None = None, *, device: str = "auto", encoder: str | None = None) -> Self:
+    def load(
+        cls,
+        path: str | Path | None = None,
+        *,
+        device: str = "auto",
+        encoder: str | None = None,
+        precision: str = Precision.AUTO,
+        screen: bool = True,
+    ) -> Self:
         """Loads the model in the folder `path`, or the default one, and raises ModelError if it cannot.
 
         `encoder`, or else the variable DLEMC_ENCODER, is a folder with a copy of the model's BERT, used in place of
-        the hub's.
+        the hub's. `precision` is `auto` or `fp32`. Without `screen`, BERT reads every window.
         """
         from model.engine import Engine  # Importing torch takes seconds, which `dlemc --help` should not.
 
-        extractor = cls(Engine(Path(path or DEFAULT_MODEL), device, encoder or os.environ.get("DLEMC_ENCODER")))
+        encoder = encoder or os.environ.get("DLEMC_ENCODER")
+        extractor = cls(Engine(Path(path or DEFAULT_MODEL), device, encoder, Precision(precision), screen=screen))
         extractor.extract([_WARM_UP])
         return extractor
 
@@ -59,7 +70,7 @@ class Extractor:
 
     def begin(self, document: Document) -> Reading:
         """With `advance`, lets a caller serve short documents between the steps of a long one."""
-        return Reading(document)
+        return Reading(document, self._cues)
 
     def advance(self, readings: Sequence[Reading]) -> None:
         """Takes one step of each unfinished reading, in one batch. If it raises, none has moved."""

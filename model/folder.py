@@ -6,7 +6,7 @@ from pathlib import Path
 
 import safetensors.torch
 from pydantic import BaseModel, ConfigDict
-from torch import Tensor
+from torch import Tensor, nn
 
 from model.errors import ModelError
 from model.network.base import Network
@@ -18,6 +18,8 @@ from model.schema import SCHEMA_FILE, Schema
 FORMAT = 1
 MANIFEST_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
+SCREEN_FILE = "screen.json"
+SCREEN_WEIGHTS_FILE = "screen.safetensors"
 _FILES = (MANIFEST_FILE, SCHEMA_FILE, WEIGHTS_FILE)
 
 
@@ -57,13 +59,14 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-def write_weights(folder: Path, network: Network) -> None:
-    unfinished = folder / f"{WEIGHTS_FILE}.part"
-    tensors = {name: tensor.detach().half().cpu() for name, tensor in network.state_dict().items()}
+def write_weights(folder: Path, network: nn.Module, name: str = WEIGHTS_FILE) -> None:
+    unfinished = folder / f"{name}.part"
+    tensors = {key: tensor.detach().half().cpu() for key, tensor in network.state_dict().items()}
     unfinished.write_bytes(safetensors.torch.save(tensors))
-    unfinished.replace(folder / WEIGHTS_FILE)
+    unfinished.replace(folder / name)
 
 
 def model_version(folder: Path) -> str:
     """Changes with anything in the folder that can change a result."""
-    return hashlib.sha256(b"".join((folder / name).read_bytes() for name in _FILES)).hexdigest()[:12]
+    paths = [folder / name for name in (*_FILES, SCREEN_FILE, SCREEN_WEIGHTS_FILE)]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths if path.exists())).hexdigest()[:12]

@@ -1,5 +1,8 @@
 """A document on its way through the extractor, in steps of bounded size."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,51 +11,81 @@ from model.text import Passage
 
 WINDOWS_A_STEP = 12
 """A longer document is first scanned for events in steps of this many windows."""
+WINDOWS_A_SCREENING = 256
+SCREEN_DISCOUNT = 32
+"""About how many tokens the screen reads in the time that BERT takes for one."""
 MOST_WINDOWS_EXAMINED = 40
 _HEADER_WINDOWS = 3
 _NEIGHBOURS = (1, -1, 2, 3, -2, 4, 5, 6)
 
 
 class Reading:
-    """Every window passes the detector. Arguments are then sought in the windows that announce something, their
-    neighbours, the header and the signature, so that memory does not grow with the document.
+    """Screening drops windows that cannot matter, and scanning passes the rest through the detector. Arguments are
+    then sought in the whole of a short document. In a long one they are sought in the windows that announce something,
+    their neighbours, the header and the signature, so that memory does not grow with the document.
+
+    Without `cues` there is no screening.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, cues: re.Pattern[str] | None = None) -> None:
         self.document = document
         self.result: Extraction | None = None
-        self._whole = Passage.of(document)
-        self._windows = len(self._whole.window_starts)
-        self._promise = np.zeros(self._windows, dtype=np.float32)
-        self._scanned = 0
-        self.scanning = self._windows > WINDOWS_A_STEP + 1
-        self.passage = self._next_scan() if self.scanning else self._whole
-        """What the next step reads."""
+        self.passage = self._whole = Passage.of(document)
+        """What the next step reads, once the screening is over."""
+        self.windows = len(self._whole.window_starts)
+        self.scanning = False
+        self._promise = np.zeros(self.windows, dtype=np.float32)
+        self._unscreened = self._whole.windows_with(cues) if cues else []
+        self._unscanned = [] if cues else list(range(self.windows))
+        self.windows_without_cue = self.windows - len(self._unscreened) - len(self._unscanned)
+        self.windows_screened_out = 0
+        self._end_screening()
+
+    @property
+    def to_screen(self) -> list[str]:
+        """The windows of the next step, while there is screening to do."""
+        return [self._whole.window_text(window) for window in self._unscreened[:WINDOWS_A_SCREENING]]
 
     @property
     def cost(self) -> int:
-        """The tokens of the next step."""
+        """The tokens of the next step, or for a step of the screen as many as would take the same time."""
+        if self._unscreened:
+            return int(self._whole.window_lengths[self._unscreened[:WINDOWS_A_SCREENING]].sum()) // SCREEN_DISCOUNT + 1
         return 0 if self.result else len(self.passage)
+
+    def record_screening(self, passes: Sequence[bool]) -> None:
+        self._unscanned += [window for window, passed in zip(self._unscreened, passes, strict=False) if passed]
+        self.windows_screened_out += len(passes) - sum(passes)
+        del self._unscreened[: len(passes)]
+        self._end_screening()
 
     def record_scan(self, promise: NDArray[np.float32]) -> None:
         """Takes each token's best logit in the step just read, counted from the least that is worth a look."""
-        by_window = np.maximum.reduceat(promise, self.passage.window_starts)
-        self._promise[0] = by_window[0]
-        self._promise[self._scanned + 1 : self._scanned + len(by_window)] = by_window[1:]
-        self._scanned += len(by_window) - 1
-        if self._scanned + 1 < self._windows:
-            self.passage = self._next_scan()
+        read = sorted({0, *self._unscanned[:WINDOWS_A_STEP]})
+        self._promise[read] = np.maximum.reduceat(promise, self.passage.window_starts)
+        del self._unscanned[:WINDOWS_A_STEP]
+        self._scan_on()
+
+    @property
+    def _is_short(self) -> bool:
+        return self.windows <= WINDOWS_A_STEP + 1
+
+    def _end_screening(self) -> None:
+        is_worth_reading_whole = self._is_short and 2 * len(self._unscanned) >= self.windows
+        if not self._unscreened and not is_worth_reading_whole:
+            self._scan_on()
+
+    def _scan_on(self) -> None:
+        self.scanning = bool(self._unscanned)
+        if self.scanning:
+            self.passage = self._whole.excerpt(self._unscanned[:WINDOWS_A_STEP])
         elif self._promise.max() > 0:
-            self.scanning = False
-            self.passage = self._whole.excerpt(self._worth_examining())
+            self.passage = self._whole if self._is_short else self._whole.excerpt(self._worth_examining())
         else:
             self.result = Extraction(self.document.id, ())
 
-    def _next_scan(self) -> Passage:
-        return self._whole.excerpt(range(self._scanned + 1, min(self._scanned + 1 + WINDOWS_A_STEP, self._windows)))
-
     def _worth_examining(self) -> list[int]:
         best = [w for w in np.argsort(-self._promise, kind="stable").tolist() if self._promise[w] > 0]
-        wanted = [*range(_HEADER_WINDOWS + 1), self._windows - 1, *best]
+        wanted = [*range(_HEADER_WINDOWS + 1), self.windows - 1, *best]
         wanted += [window + step for step in _NEIGHBOURS for window in best[:MOST_WINDOWS_EXAMINED]]
-        return [window for window in dict.fromkeys(wanted) if 0 <= window < self._windows][:MOST_WINDOWS_EXAMINED]
+        return [window for window in dict.fromkeys(wanted) if 0 <= window < self.windows][:MOST_WINDOWS_EXAMINED]

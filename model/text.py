@@ -70,12 +70,13 @@ def window_bounds(folded: str) -> Iterator[tuple[int, int]]:
 
 
 def _read_field(text: str) -> tuple[str, Indices, Indices]:
-    points = code_points(text.translate(_FOLDING))
+    spaced = text.translate(_FOLDING)
+    points = code_points(spaced)
     breaks = points == ord("\n")
     origins = np.flatnonzero(~breaks & (points != ord(" ")))
     after_break = np.diff(np.cumsum(breaks)[origins], prepend=0) > 0
     gaps = np.where(after_break, LINE_BREAK, np.where(np.diff(origins, prepend=-1) > 1, SPACE, NO_GAP))
-    folded = fold(text)
+    folded = spaced.replace("\n", "").replace(" ", "")
     bounds = list(window_bounds(folded))
     starts = [start for start, _ in bounds]
     marked = "".join(MARK + folded[start:end] for start, end in bounds)
@@ -112,6 +113,14 @@ class Passage:
     @cached_property
     def window_lengths(self) -> Indices:
         return np.diff(self.window_starts, append=len(self))
+
+    def window_text(self, window: int) -> str:
+        start = self.window_starts[window]
+        return self.text[start : start + self.window_lengths[window]]
+
+    def windows_with(self, pattern: re.Pattern[str]) -> list[int]:
+        places = [match.start() for match in pattern.finditer(self.text)]
+        return np.unique(np.searchsorted(self.window_starts, places, side="right") - 1).tolist()  # type: ignore[no-any-return]
 
     def excerpt(self, windows: Sequence[int]) -> "Passage":
         """The title's first window and the given ones, in their order in the document."""

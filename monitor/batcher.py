@@ -8,6 +8,7 @@ from model import Document, Reading
 from monitor.jobs import Job
 
 MAX_DOCUMENTS = 256
+NEW_CHARACTERS_A_TOKEN = 32
 LONG_DOCUMENT = 20_000
 """Characters above which a document may be overtaken by a later one with the same Kafka key."""
 
@@ -29,8 +30,8 @@ class Task:
 
     @property
     def cost(self) -> int:
-        """Tokens of the next step. Until the text is tokenized, a character counts as one."""
-        return self.reading.cost if self.reading else self.length
+        """Tokens of the next step. Most text never reaches BERT, so new documents are taken on many at a time."""
+        return self.reading.cost if self.reading else self.length // NEW_CHARACTERS_A_TOKEN + 1
 
 
 Step = TypeVar("Step", Task, Reading)

@@ -43,7 +43,14 @@ class Inference:
     @classmethod
     async def load(cls, settings: Settings) -> Self:
         thread = ThreadPoolExecutor(1, thread_name_prefix="model")
-        load = partial(model.Extractor.load, settings.model, device=settings.device, encoder=settings.encoder)
+        load = partial(
+            model.Extractor.load,
+            settings.model,
+            device=settings.device,
+            encoder=settings.encoder,
+            precision=settings.precision,
+            screen=settings.screen,
+        )
         return cls(await asyncio.wrap_future(thread.submit(load)), thread, settings.model_timeout)
 
     async def begin(self, documents: Sequence[Document]) -> list[Reading]:

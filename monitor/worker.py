@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 import structlog
 
+from model import Reading
 from monitor import metrics
 from monitor.batcher import Batcher, Task, within_budget
 from monitor.inference import Inference, ModelFailed, checked
@@ -133,7 +134,14 @@ class Worker:
             if task.reading and task.reading.result:
                 task.job.extraction = checked(task.reading.result)
                 task.finished = True
+                _count_windows(task.reading)
 
     def _reject(self, task: Task, reason: str, cause: str) -> None:
         task.job.rejection = Rejection(reason, cause)
         task.finished = True
+
+
+def _count_windows(reading: Reading) -> None:
+    metrics.WINDOWS.labels("cues").inc(reading.windows_without_cue)
+    metrics.WINDOWS.labels("screen").inc(reading.windows_screened_out)
+    metrics.WINDOWS.labels("bert").inc(reading.windows - reading.windows_without_cue - reading.windows_screened_out)

@@ -54,7 +54,7 @@ def _is_the_feeds_security(event: Event, kinds: set[SecurityKind], document: Doc
     if kinds and _feed_kind(document) not in kinds:
         return False
     name = event.value("short_name")
-    if not name:
+    if not name or len(name) < 2:
         return True
     if not document.short_name:
         # A name before the title's colon is how feeds cite the filer; any other may be another company's.

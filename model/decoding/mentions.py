@@ -20,6 +20,7 @@ MOST_MENTIONS = 320
 """Pairs of mentions are scored, so their number is bounded; the least likely ones go first."""
 _MOST_READ_OF_AN_ENTITY = 6
 _LONGEST_MENTION = 120
+_DAMAGED = "\N{REPLACEMENT CHARACTER}"
 _LIKELY, _POSSIBLE = 0.5, 0.08
 
 
@@ -54,7 +55,7 @@ def tagged_mentions(tags: Scores, passage: Passage) -> dict[Mention, float]:
             for floor in (_LIKELY, _POSSIBLE):
                 for start, end in _runs(within > floor, begin > inside):
                     mention = Mention(start, end, entity_class)
-                    if end - start <= _LONGEST_MENTION:
+                    if end - start <= _LONGEST_MENTION and _DAMAGED not in passage.text[start:end]:
                         found[mention] = max(found.get(mention, 0), float(within[start:end].min()))
     return found
 

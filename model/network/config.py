@@ -18,6 +18,14 @@ class Variant(StrEnum):
     """A pipeline without type vectors or attention."""
 
 
+class Precision(StrEnum):
+    """BERT's arithmetic. The small layers above it stay in fp32."""
+
+    AUTO = "auto"
+    """int8 on an x86 processor, bf16 or fp16 on a GPU, else fp32."""
+    FP32 = "fp32"
+
+
 class NetworkConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from model.decoding.mentions import ENTITY_CLASSES, Entity
 from model.decoding.securities import kind_of_code
 from model.events import SecurityKind
-from model.text import Passage
+from model.text import Passage, code_points
 
 _DAYS_FROM_PUBLICATION = np.array([-60, -10, -4, -1, 0, 1, 2, 5, 15, 60])
 _DISTANCES = np.array([-200, -80, -40, -20, -10, -4, 0, 1, 5, 11, 21, 41, 81, 201])
@@ -37,7 +37,7 @@ class Layout:
         start, end, entity_class, entity = np.array(rows, dtype=np.int64).reshape(-1, 4).T
         tokens, order = np.arange(len(passage)), np.arange(len(rows))
         window = np.cumsum(passage.origins < 0)
-        sentence = np.cumsum([character in "。;" for character in passage.text]) + window
+        sentence = np.cumsum(np.isin(code_points(passage.text), code_points("。;"))) + window
         overlap = _shared_characters(entities)
         ordinal = np.array([e.day.toordinal() if e.day else 0 for e in entities], dtype=np.int64)[entity]
         when = np.array([_when(e.day, passage.document.day) for e in entities], dtype=np.int64)[entity]

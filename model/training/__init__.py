@@ -5,7 +5,7 @@ from model.training.data import Label, Notice, read_notices, write_notices
 from model.training.distant import align_table
 from model.training.metrics import Report, score
 from model.training.plan import Plan
-from model.training.runs import calibrate_folder, open_training
+from model.training.runs import calibrate_folder, open_training, screen_folder
 from model.training.tables import read_table
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "read_notices",
     "read_table",
     "score",
+    "screen_folder",
     "trials",
     "write_notices",
 ]

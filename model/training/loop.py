@@ -13,7 +13,6 @@ import torch
 from torch import Tensor
 
 from model.decoding.events import decode
-from model.device import encoder_precision
 from model.errors import ModelError
 from model.folder import WEIGHTS_FILE, Manifest, build_network, load_weights, read_model, write_manifest, write_weights
 from model.inference import examine
@@ -63,8 +62,7 @@ class Training:
         self.plan, self.mixture, self.validation, self.folder, self.device = plan, mixture, validation, folder, device
         self.schema = mixture.schema
         config = plan.network
-        self.bert = Bert(encoder or config.encoder, config.encoder_layers, device, encoder_precision(device)[1])
-        self.quick_bert = self.bert.in_int8() if device.type == "cpu" else self.bert
+        self.bert = Bert(encoder or config.encoder, config.encoder_layers, device)
         torch.manual_seed(plan.seed)
         self.network = build_network(config, self.schema, self.bert.width).to(device)
         if start_from:
@@ -109,7 +107,7 @@ class Training:
     def _draw(self, number: int) -> Round:
         rng = random.Random(f"{self.plan.seed} {number}")
         examples = [self.mixture.draw(rng) for _ in range(self.plan.round_size)]
-        return list(zip(examples, self.quick_bert.features([example.passage for example in examples]), strict=True))
+        return list(zip(examples, self.bert.features([example.passage for example in examples]), strict=True))
 
     def _learn(self, examples: Round) -> dict[str, float]:
         plan = self.plan

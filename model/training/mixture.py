@@ -31,10 +31,12 @@ class Mixture:
 
     def __post_init__(self) -> None:
         # Near misses share words with the types' own names.
+        self._cues = re.compile("|".join(map(re.escape, self.type_words)))
+
+    @property
+    def type_words(self) -> list[str]:
         names = [event_type.chinese for event_type in self.schema.types.values()]
-        self._cues = re.compile(
-            "|".join({re.escape(name[i : i + 2]) for name in names for i in range(0, len(name), 2)})
-        )
+        return sorted({name[i : i + 2] for name in names for i in range(0, len(name), 2)})
 
     def draw(self, rng: random.Random) -> Example:
         chance = rng.random()
@@ -68,7 +70,7 @@ class Mixture:
 
     def window_weights(self, passage: Passage) -> list[float]:
         """Highest for windows with those of the types' words that are rare in ordinary notices."""
-        texts = [passage.text[a : a + n] for a, n in zip(passage.window_starts, passage.window_lengths, strict=True)]
+        texts = map(passage.window_text, range(len(passage.window_starts)))
         return [1 + sum(self._rarity.get(cue, 100) for cue in set(self._cues.findall(text))) for text in texts]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Training and calibration from files, as the commands ask for them. Importing this does not import torch."""
+"""Training, calibration and screening from files, for the commands. Importing this does not import torch."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,12 +8,13 @@ from model.errors import DataError
 from model.network.config import NetworkConfig, Thresholds
 from model.schema import Schema
 from model.training.calibration import Trial, calibrate
-from model.training.data import read_notices, split_off
+from model.training.data import Notice, read_notices, split_off
 from model.training.mixture import Mixture
 from model.training.plan import Plan
 from model.training.tables import read_issuers
 
 if TYPE_CHECKING:
+    from model.training.distillation import ScreenReport, Track
     from model.training.loop import Training
 
 
@@ -45,10 +46,7 @@ def open_training(
     labelled, held = (labelled, read_notices(validation, schema)) if validation else split_off(labelled)
     if not labelled or not held:
         raise DataError("training needs at least one notice to learn from and one to validate on")
-    negatives = read_notices(ordinary, schema)
-    if eventful := next((notice for notice in negatives if notice.events), None):
-        raise DataError(f"ordinary notices must have no events, but {eventful.id} has one")
-    mixture = Mixture(schema, labelled, negatives, read_issuers(issuers) if issuers else [], generated)
+    mixture = _mixture(schema, labelled, ordinary, issuers, generated)
     return Training(plan, mixture, held, out, choose_device(device), start_from=start_from, encoder=encoder)
 
 
@@ -60,6 +58,41 @@ def calibrate_folder(folder: Path, tried: Sequence[Trial]) -> Thresholds:
     thresholds = calibrate(tried, manifest.thresholds)
     write_manifest(folder, manifest.model_copy(update={"thresholds": thresholds}))
     return thresholds
+
+
+def screen_folder(
+    folder: Path,
+    files: Sequence[Path],
+    ordinary: Sequence[Path],
+    *,
+    issuers: Path | None = None,
+    generated: float = 0.0,
+    draws: int = 4000,
+    steps: int = 1500,
+    device: str = "auto",
+    encoder: str | None = None,
+    track: "Track" = lambda loop, _: loop,
+) -> "ScreenReport":
+    """Distils a screen from the model, and saves it in the model's folder."""
+    from model.engine import Engine
+    from model.training.distillation import distil
+
+    engine = Engine(folder, device, encoder, screen=False)
+    mixture = _mixture(engine.schema, read_notices(files, engine.schema), ordinary, issuers, generated)
+    if min(len(mixture.labelled), len(mixture.ordinary)) < 2:
+        raise DataError("a screen needs at least two labelled notices and two ordinary ones")
+    screen, report = distil(engine, mixture, draws, steps, track)
+    screen.write(folder)
+    return report
+
+
+def _mixture(
+    schema: Schema, labelled: Sequence[Notice], ordinary: Sequence[Path], issuers: Path | None, generated: float
+) -> Mixture:
+    negatives = read_notices(ordinary, schema)
+    if eventful := next((notice for notice in negatives if notice.events), None):
+        raise DataError(f"ordinary notices must have no events, but {eventful.id} has one")
+    return Mixture(schema, labelled, negatives, read_issuers(issuers) if issuers else [], generated)
 
 
 def _with_lasting_encoder(network: NetworkConfig) -> NetworkConfig:

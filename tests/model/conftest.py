@@ -22,3 +22,8 @@ def tiny_model(tiny_config, tmp_path_factory):
 @pytest.fixture(scope="session")
 def shipped():
     return Extractor.load(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def unscreened():
+    return Extractor.load(device="cpu", screen=False)

@@ -151,3 +151,24 @@ def test_a_funds_event_takes_the_funds_code_from_the_feed():
 def test_only_an_intraday_halt_takes_the_day_of_publication(body, roles, day):
     (event,) = events_of(body, "temporary_halt", roles)
     assert event.value("effective_date") == day
+
+
+def test_a_bonds_event_is_not_given_to_the_share_in_the_header():
+    share, bond = ["600991", "汀兰电子"], ["113991", "汀兰转债"]
+    roles = dict(zip(share + bond, ["security_code", "short_name"] * 2, strict=True))
+    body = "证券代码：600991 证券简称：汀兰电子\n转债代码：113991 转债简称：汀兰转债\n本次支付利息。"
+    (event,) = events_of(body, "interest_payment", roles, securities=[share, bond])
+    assert [event.value("security_code"), event.value("short_name")] == bond
+
+
+def test_a_span_with_a_lost_character_is_no_mention():
+    passage = Passage.of(Document(title="汀\N{REPLACEMENT CHARACTER}电子"))
+    tags = np.zeros((1, 5, 4, 3), np.float32)
+    tags[..., 0] = 1
+    tags[0, 1:, 1] = [0, 0, 1]
+    assert tagged_mentions(tags, passage) == {}
+
+
+def test_one_character_is_no_name_of_another_security():
+    (event,) = events_of("汀公司股票停牌。", "suspension", {"汀": "short_name"}, security_code="600991")
+    assert event.value("security_code") == "600991"

@@ -54,14 +54,14 @@ def test_a_result_does_not_depend_on_the_rest_of_its_batch(shipped):
 
 
 @pytest.mark.parametrize("before", [0, 75, 150])
-def test_an_event_is_found_anywhere_in_a_long_document_in_bounded_steps(shipped, before):
+def test_an_event_is_found_anywhere_in_a_long_document_in_bounded_steps(shipped, unscreened, before):
     document = Document(
         title="关于签订供货合同的公告", body=HEADER + filler(before) + RESUMPTION + filler(150 - before)
     )
-    reading, costs = shipped.begin(document), []
+    reading, costs = unscreened.begin(document), []
     while reading.result is None:
         costs.append(reading.cost)
-        shipped.advance([reading])
+        unscreened.advance([reading])
     (event,) = reading.result.events
     assert (event.type, event.value("security_code"), event.value("effective_date")) == (
         "resumption",
@@ -71,6 +71,16 @@ def test_an_event_is_found_anywhere_in_a_long_document_in_bounded_steps(shipped,
     assert document.quote(event.evidence) in RESUMPTION
     assert len(costs) > 2
     assert max(costs[:-1]) <= (WINDOWS_A_STEP + 1) * WINDOW_TOKENS
+    assert essentials(shipped.extract([document])[0]) == essentials(reading.result)
+
+
+def test_detecting_ahead_on_a_second_thread_as_for_a_gpu_changes_nothing(tiny_model):
+    documents = [notice.document for notice in NOTICES]
+    engine = Engine(tiny_model, "cpu")
+    plain = Extractor(engine).extract(documents)
+    engine.parts_a_batch = 2
+    assert any(result.events for result in plain)
+    assert list(map(essentials, Extractor(engine).extract(documents))) == list(map(essentials, plain))
 
 
 @pytest.mark.parametrize("text", ["", " \n", "。", "[CLS][SEP]\x02", "\ud83d\x00", "1" * 700])

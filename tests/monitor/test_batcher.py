@@ -12,6 +12,7 @@ BUDGET = ScriptedExtractor.token_budget
 
 def add(batcher, name, length, key=None):
     task = Task(Job(message(b"", key=key), Ledger(0)), Document(id=name, body="文" * length))
+    task.reading = ScriptedExtractor().begin(task.document)
     batcher.add(task)
     return task
 
@@ -21,7 +22,6 @@ def turn(batcher):
     extractor, batch = ScriptedExtractor(), batcher.next_batch()
     assert len(batch) == 1 or sum(task.cost for task in batch) <= BUDGET
     for task in batch:
-        task.reading = task.reading or extractor.begin(task.document)
         extractor.advance([task.reading])
         task.finished = task.reading.result is not None
     return [task.document.id for task in batcher.pop_finished()]
@@ -40,6 +40,13 @@ def test_batch_takes_what_has_queued_up_to_the_budget():
     for number in range(15):
         add(batcher, str(number), BUDGET // 10)
     assert [len(turn(batcher)), len(turn(batcher))] == [10, 5]
+
+
+def test_documents_that_are_not_yet_tokenized_are_taken_on_many_at_a_time():
+    batcher = Batcher(BUDGET)
+    for number in range(100):
+        add(batcher, str(number), BUDGET).reading = None
+    assert 10 < len(batcher.next_batch()) < 100
 
 
 def test_tiny_documents_do_not_make_an_endless_batch():

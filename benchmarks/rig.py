@@ -1,0 +1,146 @@
+"""Daemons as processes on fresh topics and a fresh database, with this process as publisher and subscriber."""
+
+import asyncio
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import aiohttp
+import asyncpg
+from aiokafka import AIOKafkaProducer
+from pydantic import SecretStr
+
+from model.training import Notice
+from monitor import kafka
+from monitor.alerts.follow import subscribe
+from monitor.sandbox import LastWill, Sandbox, free_port
+from monitor.sandbox.programs import last_lines
+from monitor.settings import Settings
+from monitor.store import migrate
+from monitor.store.database import Database
+
+PARTITIONS = 4
+_POLL_SECONDS = 0.1
+
+
+class Process:
+    def __init__(self, child: subprocess.Popen[bytes], port: int, log: Path) -> None:
+        self._child, self._port, self._log = child, port, log
+
+    @property
+    def megabytes(self) -> float:
+        resident_pages = Path(f"/proc/{self._child.pid}/statm").read_text().split()[1]
+        return int(resident_pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def check(self) -> None:
+        if self._child.poll() is not None:
+            raise SystemExit(f"{self._child.args!r} stopped: {last_lines(self._log.read_bytes())}")
+
+    async def get(self, path: str) -> str | None:
+        with suppress(aiohttp.ClientError):
+            async with aiohttp.request("GET", f"http://127.0.0.1:{self._port}{path}") as response:
+                return await response.text() if response.ok else None
+        return None
+
+    async def ready(self) -> None:
+        while await self.get("/readyz") is None:
+            self.check()
+            await asyncio.sleep(_POLL_SECONDS)
+
+
+@dataclass
+class Rig:
+    folder: Path
+    environment: dict[str, str]
+    settings: Settings
+    producer: AIOKafkaProducer
+    database: asyncpg.Connection
+    processes: list[Process] = field(default_factory=list)
+    _alerted: dict[str, asyncio.Future[float]] = field(default_factory=dict)
+
+    @contextmanager
+    def process(self, module: str, *arguments: str, **variables: str) -> Iterator[Process]:
+        port = free_port()
+        log = self.folder / f"{port}.log"
+        with log.open("wb") as output:
+            child = subprocess.Popen(
+                [sys.executable, "-m", module, *arguments],
+                env=os.environ | self.environment | variables | {"DLEMC_HTTP_PORT": str(port), "DLEMC_DEVICE": "cpu"},
+                stdout=output,
+                stderr=output,
+            )
+        will = LastWill.to_signal(child.pid, signal.SIGKILL)
+        self.processes.append(Process(child, port, log))
+        try:
+            yield self.processes[-1]
+        finally:
+            child.kill()
+            child.wait()
+            will.revoke()
+
+    async def publish(self, notices: Iterable[Notice]) -> None:
+        """Each under an id of its own, so that none is a repeat."""
+        for notice in notices:
+            await self.producer.send(self.settings.input_topic, _encode(notice, secrets.token_hex(8)))
+        await self.producer.flush()
+
+    async def seconds_to_alert(self, notice: Notice) -> float:
+        name = secrets.token_hex(8)
+        self._alerted[name] = asyncio.get_running_loop().create_future()
+        began = time.perf_counter()
+        await self.producer.send(self.settings.input_topic, _encode(notice, name))
+        return await asyncio.wait_for(self._alerted[name], 300) - began
+
+    async def stored(self) -> int:
+        for process in self.processes:
+            process.check()
+        return int(await self.database.fetchval("SELECT count(*) FROM announcements"))
+
+    async def seconds_to_work_off(self, notices: list[Notice]) -> float:
+        """From the first being published until all are stored and every alert is sent."""
+        goal, began = await self.stored() + len(notices), time.perf_counter()
+        await self.publish(notices)
+        owed = "SELECT EXISTS (SELECT FROM deliveries WHERE sent_at IS NULL)"
+        while await self.stored() < goal or await self.database.fetchval(owed):  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_SECONDS)
+        return time.perf_counter() - began
+
+    async def note_alerts(self, alerts: AsyncIterator[tuple[str, dict]]) -> None:  # type: ignore[type-arg]
+        async for _, alert in alerts:
+            if (waiting := self._alerted.get(alert["data"]["announcement"]["id"])) and not waiting.done():
+                waiting.set_result(time.perf_counter())
+
+
+@asynccontextmanager
+async def fresh_rig(sandbox: Sandbox) -> AsyncIterator[Rig]:
+    name = f"bench{secrets.token_hex(4)}"
+    owner = await asyncpg.connect(sandbox.postgres.url)
+    await owner.execute(f"CREATE DATABASE {name}")
+    await owner.close()
+    url = urlsplit(sandbox.postgres.url)._replace(path=f"/{name}").geturl()
+    names = {"kafka_servers": sandbox.kafka.servers, "input_topic": name, "group_id": name, "alert_prefix": f"{name}."}
+    settings = Settings.load().model_copy(update=names | {"database_url": SecretStr(url)})
+    environment = {f"DLEMC_{key.upper()}": value for key, value in (names | {"database_url": url}).items()}
+    schema = settings.load_schema()
+    async with Database(settings) as database:
+        await database.attempt(migrate.upgrade)
+    await kafka.create_topics(settings, schema.types, PARTITIONS)
+    async with AsyncExitStack() as stack:
+        producer = await stack.enter_async_context(kafka.connected(kafka.new_producer(settings), settings))
+        alerts = await stack.enter_async_context(subscribe(settings, schema.types, from_start=True))
+        rig = Rig(sandbox.folder, environment, settings, producer, await asyncpg.connect(url))
+        stack.push_async_callback(rig.database.close)
+        stack.callback(asyncio.create_task(rig.note_alerts(alerts)).cancel)
+        yield rig
+
+
+def _encode(notice: Notice, name: str) -> bytes:
+    return notice.model_copy(update={"id": name}).model_dump_json(exclude={"events"}, exclude_none=True).encode()

@@ -1,0 +1,88 @@
+"""How fast daemons work off a backlog, and in how much memory."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from itertools import cycle, islice
+
+from benchmarks.extraction import timed
+from benchmarks.figures import Figure
+from benchmarks.rig import Rig, fresh_rig
+from benchmarks.workload import Workload
+from model import Extractor
+from model.training import Notice
+from monitor.sandbox import Sandbox
+
+_IDLE_MESSAGES = 5000
+_BACKLOG = 100_000
+_MEMORY_SAMPLES = 6
+_REBALANCE_SECONDS = 5
+
+
+async def against_the_extractor(sandbox: Sandbox, extractor: Extractor, workload: Workload) -> AsyncIterator[Figure]:
+    mix = workload.mix
+    one = await _rate(sandbox, mix, daemons=1)
+    alone = len(mix) / timed(extractor, mix)[0]
+    what = "the daemon on the market mix"
+    yield Figure(what, f"{one:.1f} a second", f"the extractor alone, {alone:.1f}", f"{one / alone:.0%}", "85%")
+
+
+async def scaling(sandbox: Sandbox, workload: Workload) -> AsyncIterator[Figure]:
+    one, two = [await _rate(sandbox, workload.mix, daemons, OMP_NUM_THREADS="1") for daemons in (1, 2)]
+    yield Figure("two daemons of one thread", f"{two:.1f} a second", f"one, {one:.1f}", f"{two / one:.2f} times", "")
+
+
+async def _rate(sandbox: Sandbox, notices: list[Notice], daemons: int, **variables: str) -> float:
+    async with fresh_rig(sandbox) as rig:
+        with ExitStack() as stack:
+            processes = [stack.enter_context(rig.process("monitor", "run", **variables)) for _ in range(daemons)]
+            for process in processes:
+                await process.ready()
+            await asyncio.sleep(_REBALANCE_SECONDS * (daemons - 1))
+            return len(notices) / await rig.seconds_to_work_off(notices)
+
+
+async def against_faststream(sandbox: Sandbox, workload: Workload) -> AsyncIterator[Figure]:
+    notices = list(islice(cycle(workload.eventful), _IDLE_MESSAGES))
+    rates = []
+    for table, command in (("announcements", ["idle_daemon", "run"]), ("plain", ["faststream_peer"])):
+        async with fresh_rig(sandbox) as rig:
+            await rig.database.execute("CREATE TABLE plain (id text PRIMARY KEY, title text, body text)")
+            await rig.publish(notices * (4 if table == "announcements" else 1))
+            with rig.process(f"benchmarks.{command[0]}", *command[1:]):
+                rates.append(await _steady_rate(rig, table, len(notices) * (4 if table == "announcements" else 1)))
+    ours, theirs = rates
+    what = "the daemon with an idle model"
+    yield Figure(what, f"{ours:,.0f} a second", f"FastStream, {theirs:,.0f}", f"{ours / theirs:.1f} times", "5 times")
+
+
+async def _steady_rate(rig: Rig, table: str, messages: int) -> float:
+    """From the first row to the last, so that neither starting nor publishing counts."""
+    marks = []
+    for goal in (1, messages):
+        while (rows := await rig.database.fetchval(f"SELECT count(*) FROM {table}")) < goal:
+            rig.processes[-1].check()
+            await asyncio.sleep(0.2)
+        marks.append((rows, time.perf_counter()))
+    (first_rows, began), (last_rows, ended) = marks
+    return float((last_rows - first_rows) / (ended - began))
+
+
+async def memory(sandbox: Sandbox, workload: Workload, minutes: float) -> AsyncIterator[Figure]:
+    async with fresh_rig(sandbox) as rig:
+        await rig.publish(islice(cycle(workload.mix), _BACKLOG))
+        with rig.process("monitor", "run") as daemon:
+            await daemon.ready()
+            peaks = []
+            for _ in range(_MEMORY_SAMPLES):
+                sizes = [await asyncio.sleep(1, daemon.megabytes) for _ in range(int(60 * minutes / _MEMORY_SAMPLES))]
+                peaks.append(max(sizes))
+            stored = await rig.stored()
+    yield Figure(
+        f"memory under a backlog of {_BACKLOG:,}, for {minutes:g} minutes and {stored:,} of them",
+        ", ".join(f"{peak:,.0f}" for peak in peaks) + " MB",
+        "",
+        f"at most {max(peaks) / 1000:.2f} GB",
+        "flat, under 2 GB",
+    )

@@ -1,0 +1,75 @@
+"""What the speed benchmarks read: a user's JSON Lines, or an invented market."""
+
+import json
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from model import Extraction, Schema
+from model.training import Notice, score
+from model.training.generator import generate
+
+EVENTFUL_IN_THE_MIX = 10
+CHARACTERS_A_PAGE = 800
+_SUBJECTS = ["董事会", "监事会", "保荐机构", "全资子公司", "审计委员会", "上市公司", "交易对方", "控股股东", "律师"]
+_ACTS = ["审议通过了", "核查了", "书面确认了", "延期披露", "调整了", "按期完成了", "不涉及", "已如实说明"]
+_MATTERS = [
+    "募集资金专户的余额",
+    "关联交易的定价依据",
+    "下一年度的担保额度",
+    "生产线的技术改造",
+    "限售股份上市流通的安排",
+    "股权转让价款的支付进度",
+    "注册地址的变更登记",
+    "应收账款的坏账准备",
+    "员工持股计划的考核办法",
+    "存货的盘点结果",
+    "《股票上市规则》所列的事项",
+]
+
+
+@dataclass(frozen=True)
+class Workload:
+    ordinary: list[Notice]
+    eventful: list[Notice]
+
+    @classmethod
+    def of(cls, ordinary: Path | None, eventful: Path | None) -> Self:
+        rng = random.Random(0)
+        quiet = _read(ordinary) if ordinary else [_ordinary(rng, number) for number in range(300)]
+        told = _read(eventful) if eventful else [Notice.model_validate(generate(rng)) for _ in range(120)]
+        return cls(quiet, [notice for notice in told if notice.events] or told)
+
+    @property
+    def mix(self) -> list[Notice]:
+        rng = random.Random(0)
+        notices = self.ordinary + rng.sample(self.eventful, min(EVENTFUL_IN_THE_MIX, len(self.eventful)))
+        return rng.sample(notices, len(notices))
+
+    def long_document(self, pages: int) -> Notice:
+        text = "\n".join(notice.body for notice in self.ordinary) or "。"
+        length = pages * CHARACTERS_A_PAGE
+        return Notice(title="招股说明书", body=(text * (length // len(text) + 1))[:length], events=[])
+
+
+def accuracy(notices: Sequence[Notice], results: Sequence[Extraction], schema: Schema) -> str:
+    if not any(notice.events for notice in notices):
+        return "unlabelled"
+    report = score(notices, [result.events for result in results], schema)
+    figures = ", ".join(f"{name} {report.measures[name].f1:.1f}" for name in ("detection", "arguments", "alerts"))
+    return f"F1 {figures}; {report.false_alarms} false alarms"
+
+
+def _read(path: Path) -> list[Notice]:
+    lines = path.read_bytes().splitlines()
+    return [Notice.model_validate({"events": []} | json.loads(line)) for line in lines if line.strip()]
+
+
+def _ordinary(rng: random.Random, number: int) -> Notice:
+    def sentence() -> str:
+        return f"{rng.choice(_SUBJECTS)}{rng.choice(_ACTS)}{rng.choice(_MATTERS)}，涉及{rng.randint(10, 9000)}万元。"
+
+    body = "".join(sentence() for _ in range(int(rng.lognormvariate(4, 0.9)) + 1))
+    return Notice(id=f"ordinary-{number}", title=f"关于{rng.choice(_MATTERS)}的公告", body=body, events=[])

@@ -1,0 +1,102 @@
+import itertools
+import random
+import shutil
+
+import pytest
+import torch
+
+from model import Document, Extractor, ModelError
+from model.folder import SCREEN_WEIGHTS_FILE
+from model.network.crf import Crf
+from model.network.spotter import Spotter
+from model.training import Notice, screen_folder, write_notices
+from model.training.cues import choose_cues
+from model.training.generator import generate
+from tests.model.tiny import NOTICES
+
+QUIET = "第{}条 双方应当按照约定的进度交付设备，并在验收合格后结清相应款项。\n"
+CUED = "本次股权转让不构成上市公司的重大资产重组，标的公司将在{}日内办理工商变更登记。\n"
+HALT = "证券代码：600991。因筹划重大事项，本公司股票自2027年3月9日开市起停牌。\n"
+
+
+def lines(template, count):
+    return "".join(template.format(number) for number in range(count))
+
+
+def finished(extractor, document):
+    reading = extractor.begin(document)
+    while reading.result is None:
+        extractor.advance([reading])
+    return reading
+
+
+def essentials(results):
+    return [[(event.type, event.arguments) for event in result.events] for result in results]
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 5])
+def test_the_crf_gives_all_paths_a_total_probability_of_one_whatever_the_padding(length):
+    torch.manual_seed(length)
+    crf = Crf(3)
+    for parameter in crf.parameters():
+        torch.nn.init.normal_(parameter)
+    paths = torch.tensor([[*path, 0, 0] for path in itertools.product(range(3), repeat=length)])
+    emissions = (5 * torch.randn(1, length + 2, 3)).expand(len(paths), -1, -1)
+    real = (torch.arange(length + 2) < length).expand_as(paths)
+    assert crf.log_likelihood(emissions, paths, real).exp().sum().item() == pytest.approx(1, abs=1e-4)
+
+
+def test_a_windows_chance_does_not_depend_on_its_batch():
+    torch.manual_seed(0)
+    spotter, texts = Spotter().eval(), ["\x02", "\x02停牌", "\x02" + QUIET * 4, "\x02" + HALT]
+    assert spotter.chances(texts) == pytest.approx([spotter.chances([text])[0] for text in texts], rel=1e-3)
+
+
+def test_cues_follow_the_clauses_and_shun_what_ordinary_text_has():
+    clauses = [f"公司{name}质押" for name in "甲乙丙丁戊己"]
+    assert choose_cues(clauses, ["公司召开会议"] * 10) == ["质押"]
+    assert choose_cues(clauses, ["公司召开会议"] * 10, given=["解押"]) == ["解押", "质押"]
+
+
+def test_text_without_a_cue_is_done_before_any_network_runs(shipped):
+    reading = shipped.begin(Document(title="关于签订供货合同的公告", body=lines(QUIET, 200)))
+    assert (reading.result.events, reading.windows_without_cue) == ((), reading.windows)
+
+
+def test_bert_is_spared_ordinary_text_with_cues_and_still_gets_the_halt_within_it(shipped):
+    reading = finished(shipped, Document(title="关于出售资产的公告", body=lines(CUED, 1500) + HALT + lines(CUED, 100)))
+    assert [(event.type, event.value("effective_date")) for event in reading.result.events] == [
+        ("suspension", "2027-03-09")
+    ]
+    assert reading.windows_screened_out > 0.95 * reading.windows
+
+
+def test_with_the_screen_off_no_window_is_spared(unscreened):
+    reading = finished(unscreened, Document(body=lines(QUIET, 20) + lines(CUED, 20)))
+    assert (reading.windows_without_cue, reading.windows_screened_out) == (0, 0)
+
+
+def test_the_screen_loses_nothing_in_wordings_that_it_never_met(shipped, unscreened):
+    rng = random.Random(5)
+    documents = [Notice.model_validate(generate(rng, held_out=True)).document for _ in range(40)]
+    full = essentials(unscreened.extract(documents))
+    assert sum(map(bool, full)) > 20
+    assert essentials(shipped.extract(documents)) == full
+
+
+def test_a_screen_is_distilled_for_a_users_model_and_changes_its_version(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    write_notices(tmp_path / "labelled.jsonl", NOTICES * 3)
+    write_notices(tmp_path / "ordinary.jsonl", [Notice(title="会议通知", body=lines(QUIET, 9), events=[])] * 2)
+    report = screen_folder(folder, [tmp_path / "labelled.jsonl"], [tmp_path / "ordinary.jsonl"], draws=128, steps=40)
+    assert report.ordinary_passed == 0
+
+    screened, plain = Extractor.load(folder), Extractor.load(tiny_model)
+    documents = [notice.document for notice in NOTICES]
+    assert essentials(screened.extract(documents)) == essentials(plain.extract(documents))
+    assert screened.begin(Document(body=lines(QUIET, 9))).result.events == ()
+    assert screened.version != plain.version
+
+    (folder / SCREEN_WEIGHTS_FILE).write_bytes(b"cut short")
+    with pytest.raises(ModelError, match=r"screen .* is damaged"):
+        Extractor.load(folder)
