@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from model import Schema
+from model import Precision, Schema
 from monitor.alerts.receiver_settings import Receivers, explain_receiver_problem
 from monitor.alerts.rule_settings import KAFKA, Age, RuleSettings, explain_rule_problem, find_lists_beside
 from monitor.errors import MonitorError
@@ -58,6 +58,8 @@ class Settings(BaseSettings):
     model: Path | None = None
     encoder: str | None = None
     device: str = "auto"
+    precision: Precision = Precision.AUTO
+    screen: bool = True
     model_timeout: Seconds = 300
 
     http_host: str = "127.0.0.1"

@@ -26,6 +26,7 @@ from monitor.cli.rules import rules
 from monitor.cli.run import run
 from monitor.cli.sandbox import sandbox
 from monitor.cli.schema import schema
+from monitor.cli.screen import screen
 from monitor.cli.train import train
 from monitor.errors import MonitorError
 from monitor.terminal import tell
@@ -72,6 +73,7 @@ app.command()(extract)
 app.command()(label)
 app.command()(train)
 app.command()(calibrate)
+app.command()(screen)
 app.command()(evaluate)
 
 
