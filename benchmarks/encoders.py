@@ -28,7 +28,7 @@ def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     with torch.no_grad():
         work()
-    if torch.cuda.is_initialized():
+    if torch.cuda.is_available():
         torch.cuda.synchronize()
     return time.perf_counter() - began
 

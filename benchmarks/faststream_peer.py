@@ -1,10 +1,9 @@
-"""A plain FastStream consumer: one transaction a message, into a table with one index, and then the offset."""
+"""A plain FastStream consumer: one transaction a message, into a table with one index."""
 
 import asyncio
 import os
 
 import asyncpg
-from faststream import AckPolicy
 from faststream.kafka import KafkaBroker
 
 _INSERT = "INSERT INTO plain VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
@@ -15,7 +14,7 @@ async def main() -> None:
     broker = KafkaBroker(os.environ["DLEMC_KAFKA_SERVERS"], logger=None)
     topic = os.environ["DLEMC_INPUT_TOPIC"]
 
-    @broker.subscriber(topic, group_id=topic, auto_offset_reset="earliest", ack_policy=AckPolicy.ACK)
+    @broker.subscriber(topic, group_id=topic, auto_offset_reset="earliest")
     async def store(announcement: dict[str, str]) -> None:
         async with connection.transaction():
             await connection.execute(_INSERT, announcement["id"], announcement["title"], announcement["body"])

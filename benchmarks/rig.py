@@ -16,11 +16,10 @@ from urllib.parse import urlsplit
 import aiohttp
 import asyncpg
 from aiokafka import AIOKafkaProducer
-from pydantic import SecretStr
 
 from model.training import Notice
 from monitor import kafka
-from monitor.alerts.follow import subscribe
+from monitor.alerts.follow import Received, subscribe
 from monitor.sandbox import LastWill, Sandbox, free_port
 from monitor.sandbox.programs import last_lines
 from monitor.settings import Settings
@@ -59,7 +58,6 @@ class Process:
 @dataclass
 class Rig:
     folder: Path
-    environment: dict[str, str]
     settings: Settings
     producer: AIOKafkaProducer
     database: asyncpg.Connection
@@ -73,7 +71,7 @@ class Rig:
         with log.open("wb") as output:
             child = subprocess.Popen(
                 [sys.executable, "-m", module, *arguments],
-                env=os.environ | self.environment | variables | {"DLEMC_HTTP_PORT": str(port), "DLEMC_DEVICE": "cpu"},
+                env=os.environ | variables | {"DLEMC_HTTP_PORT": str(port)},
                 stdout=output,
                 stderr=output,
             )
@@ -113,7 +111,7 @@ class Rig:
             await asyncio.sleep(_POLL_SECONDS)
         return time.perf_counter() - began
 
-    async def note_alerts(self, alerts: AsyncIterator[tuple[str, dict]]) -> None:  # type: ignore[type-arg]
+    async def note_alerts(self, alerts: AsyncIterator[Received]) -> None:
         async for _, alert in alerts:
             if (waiting := self._alerted.get(alert["data"]["announcement"]["id"])) and not waiting.done():
                 waiting.set_result(time.perf_counter())
@@ -126,9 +124,9 @@ async def fresh_rig(sandbox: Sandbox) -> AsyncIterator[Rig]:
     await owner.execute(f"CREATE DATABASE {name}")
     await owner.close()
     url = urlsplit(sandbox.postgres.url)._replace(path=f"/{name}").geturl()
-    names = {"kafka_servers": sandbox.kafka.servers, "input_topic": name, "group_id": name, "alert_prefix": f"{name}."}
-    settings = Settings.load().model_copy(update=names | {"database_url": SecretStr(url)})
-    environment = {f"DLEMC_{key.upper()}": value for key, value in (names | {"database_url": url}).items()}
+    os.environ.update(sandbox.environment, DLEMC_DATABASE_URL=url, DLEMC_DEVICE="cpu")
+    os.environ.update(DLEMC_INPUT_TOPIC=name, DLEMC_GROUP_ID=name, DLEMC_ALERT_PREFIX=f"{name}.")
+    settings = Settings.load()
     schema = settings.load_schema()
     async with Database(settings) as database:
         await database.attempt(migrate.upgrade)
@@ -136,7 +134,7 @@ async def fresh_rig(sandbox: Sandbox) -> AsyncIterator[Rig]:
     async with AsyncExitStack() as stack:
         producer = await stack.enter_async_context(kafka.connected(kafka.new_producer(settings), settings))
         alerts = await stack.enter_async_context(subscribe(settings, schema.types, from_start=True))
-        rig = Rig(sandbox.folder, environment, settings, producer, await asyncpg.connect(url))
+        rig = Rig(sandbox.folder, settings, producer, await asyncpg.connect(url))
         stack.push_async_callback(rig.database.close)
         stack.callback(asyncio.create_task(rig.note_alerts(alerts)).cancel)
         yield rig

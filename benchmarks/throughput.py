@@ -14,7 +14,7 @@ from model import Extractor
 from model.training import Notice
 from monitor.sandbox import Sandbox
 
-_IDLE_MESSAGES = 5000
+_IDLE_MESSAGES, _PEER_MESSAGES = 20_000, 5000
 _BACKLOG = 100_000
 _MEMORY_SAMPLES = 6
 _REBALANCE_SECONDS = 5
@@ -44,15 +44,15 @@ async def _rate(sandbox: Sandbox, notices: list[Notice], daemons: int, **variabl
 
 
 async def against_faststream(sandbox: Sandbox, workload: Workload) -> AsyncIterator[Figure]:
-    notices = list(islice(cycle(workload.eventful), _IDLE_MESSAGES))
-    rates = []
-    for table, command in (("announcements", ["idle_daemon", "run"]), ("plain", ["faststream_peer"])):
-        async with fresh_rig(sandbox) as rig:
-            await rig.database.execute("CREATE TABLE plain (id text PRIMARY KEY, title text, body text)")
-            await rig.publish(notices * (4 if table == "announcements" else 1))
-            with rig.process(f"benchmarks.{command[0]}", *command[1:]):
-                rates.append(await _steady_rate(rig, table, len(notices) * (4 if table == "announcements" else 1)))
-    ours, theirs = rates
+    async with fresh_rig(sandbox) as rig:
+        await rig.publish(islice(cycle(workload.eventful), _IDLE_MESSAGES))
+        with rig.process("benchmarks.idle_daemon", "run"):
+            ours = await _steady_rate(rig, "announcements", _IDLE_MESSAGES)
+    async with fresh_rig(sandbox) as rig:
+        await rig.database.execute("CREATE TABLE plain (id text PRIMARY KEY, title text, body text)")
+        await rig.publish(islice(cycle(workload.eventful), _PEER_MESSAGES))
+        with rig.process("benchmarks.faststream_peer"):
+            theirs = await _steady_rate(rig, "plain", _PEER_MESSAGES)
     what = "the daemon with an idle model"
     yield Figure(what, f"{ours:,.0f} a second", f"FastStream, {theirs:,.0f}", f"{ours / theirs:.1f} times", "5 times")
 

@@ -89,4 +89,4 @@ class Engine:
 
 def _unoptimised() -> AbstractContextManager[None]:
     """TorchScript's optimising executor recompiles for each new shape, and no two documents have the same one."""
-    return torch.jit.optimized_execution(False)  # type: ignore[attr-defined,no-any-return]
+    return torch.jit.optimized_execution(False)  # type: ignore[attr-defined]

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, pad, scaled_dot_product_attention
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 _TOKENS_A_CALL = 512
 """Small enough for a call's activations to stay in the processor's cache."""
@@ -25,15 +25,16 @@ class Int8Linear:
         self._scales = weight.abs().amax(1).clamp(min=1e-8) / _LARGEST_WEIGHT
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._weight = torch.ops.onednn.qlinear_prepack((weight / self._scales[:, None]).round().to(torch.int8), None)
-        self._rounding_offset = torch.tensor(_ZERO + 0.5)
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        steps = inputs.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
-        levels = torch.addcmul(self._rounding_offset, inputs, 1 / steps).to(torch.uint8)
-        sums = torch.ops.onednn.qlinear_pointwise(
+        largest = torch.maximum(inputs.amax(1, keepdim=True), -inputs.amin(1, keepdim=True))
+        steps = largest.clamp_(min=1e-8) / 127
+        # By way of int32, because that conversion is vectorised.
+        levels = (inputs * (1 / steps)).add_(_ZERO + 0.5).to(torch.int32).to(torch.uint8)
+        sums: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, _ZERO, self._weight, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        return torch.addcmul(self._bias, sums, steps, out=sums)
+        return sums.mul_(steps).add_(self._bias)
 
 
 class Int8Layer:
@@ -53,7 +54,8 @@ class Int8Layer:
             for window in torch.split(parts, lengths)
         ]
         states = self._merge_norm(self._merge(torch.cat(attended)).add_(states))
-        return self._narrow_norm(self._narrow(gelu(self._widen(states))).add_(states))  # type: ignore[no-any-return]
+        widened = torch.ops.aten.gelu_(self._widen(states))
+        return self._narrow_norm(self._narrow(widened).add_(states))  # type: ignore[no-any-return]
 
 
 class Int8Layers:

@@ -66,4 +66,4 @@ class Spotter(nn.Module):
             rows = order[start : start + _ROWS_A_CALL]
             windows = Windows.of([texts[row] for row in rows])
             chances[rows] = -self.log_of_nothing(self.emissions(windows), windows.real).expm1().numpy()
-        return chances.tolist()  # type: ignore[no-any-return]
+        return chances.tolist()

@@ -38,10 +38,10 @@ async def admit(connection: AsyncConnection, role: str) -> bool:
                 return False
             if state not in _MADE_MEANWHILE:
                 raise
-    database, schema = (await connection.exec_driver_sql("SELECT current_database(), current_schema()")).one()
+    place = (await connection.exec_driver_sql("SELECT current_database(), current_schema()")).one()
     for right in (
-        f"CONNECT ON DATABASE {quote(database)}",
-        f"USAGE ON SCHEMA {quote(schema)}",
+        f"CONNECT ON DATABASE {quote(place.current_database)}",
+        f"USAGE ON SCHEMA {quote(place.current_schema)}",
         f"SELECT ON {', '.join(READABLE)}",
     ):
         await connection.exec_driver_sql(f"GRANT {right} TO {quote(role)}")

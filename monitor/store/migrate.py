@@ -20,7 +20,7 @@ OLDEST_POSTGRES = 14
 async def upgrade(connection: AsyncConnection) -> tuple[str | None, str]:
     """Returns the versions before and after. Of several at once, one does the work while the others wait."""
     (release, *_) = connection.dialect.server_version_info or (OLDEST_POSTGRES,)
-    if release < OLDEST_POSTGRES:
+    if int(release) < OLDEST_POSTGRES:
         raise MonitorError(f"the views need PostgreSQL {OLDEST_POSTGRES} or later, and this is {release}")
     encoding = await connection.scalar(text("SHOW server_encoding"))
     if encoding not in ("UTF8", "SQL_ASCII"):

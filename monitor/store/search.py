@@ -58,7 +58,7 @@ class Search:
         return sa.select(found).order_by(*self._order(found))
 
     def _order(self, found: sa.Subquery) -> list[sa.ColumnElement[Any]]:
-        ties = [found.c.announced_at, found.c.security_code, found.c.event_id]
+        ties: list[sa.ColumnElement[Any]] = [found.c.announced_at, found.c.security_code, found.c.event_id]
         announced_on = sa.cast(sa.func.timezone("Asia/Shanghai", found.c.announced_at), sa.Date)
         day = sa.func.coalesce(found.c.effective_date, announced_on)
         return ties if self.by_publication else [day, sa.func.coalesce(found.c.effective_time, time()), *ties]
@@ -107,7 +107,7 @@ def _is_any(column: sa.ColumnElement[Any], values: Sequence[str]) -> sa.ColumnEl
 
 def _record(row: sa.RowMapping) -> dict[str, Any]:
     arguments = row["arguments"]
-    record = {name: row.get(name) for name in COLUMNS}
+    record: dict[str, Any] = {name: row.get(name) for name in COLUMNS}
     record |= {role: arguments[role]["value"] for role in _AS_EXTRACTED if role in arguments}
     record |= {name: record[name].astimezone(BEIJING) for name in ("published", "until") if record[name]}
     record["event_id"] = str(row["event_id"])

@@ -85,7 +85,9 @@ async def standings(connection: AsyncConnection, configured: Iterable[str]) -> d
 async def first_error(connection: AsyncConnection, receiver: str) -> str | None:
     """Why the oldest delivery that was tried has not been made. Parked ones come last."""
     failed = select(deliveries.c.error).where(deliveries.c.receiver == receiver, _UNSENT, deliveries.c.failures > 0)
-    return await connection.scalar(failed.order_by(deliveries.c.parked_at.is_not(None), deliveries.c.sequence).limit(1))
+    oldest = failed.order_by(deliveries.c.parked_at.is_not(None), deliveries.c.sequence).limit(1)
+    error: str | None = await connection.scalar(oldest)
+    return error
 
 
 async def unpark(connection: AsyncConnection, receiver: str) -> int:
