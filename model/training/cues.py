@@ -9,12 +9,16 @@ _CUES_A_CLAUSE = 2
 """More than one, so that another wording of the clause is still likely to have a cue."""
 _LEAST_CLAUSES = 4
 """A rarer pair is most often a piece of a name."""
+_COMMON = 0.1
 _PRICE_OF_A_CUE = 0.0005
 """As a share of the ordinary windows. Without it, one-off words would be preferred to 停牌."""
 
 
 def choose_cues(clauses: Sequence[str], ordinary: Sequence[str], given: Sequence[str] = ()) -> list[str]:
-    """A greedy cover of the clauses, at the least cost in ordinary windows that would pass, and the `given` words."""
+    """A greedy cover of the clauses, at the least cost in ordinary windows that would pass.
+
+    The `given` words are added too, unless they are common.
+    """
     clauses_with = {pair: found for pair, found in _index(clauses).items() if len(found) >= _LEAST_CLAUSES}
     windows_with = _index(ordinary)
     lacking = Counter(dict.fromkeys(range(len(clauses)), _CUES_A_CLAUSE))
@@ -34,7 +38,7 @@ def choose_cues(clauses: Sequence[str], ordinary: Sequence[str], given: Sequence
         passing |= windows_with[best]
         lacking.subtract(clauses_with[best])
         clauses_with = {pair: clauses_with[pair] for pair in worths if pair != best}
-    return sorted({*cues, *given})
+    return sorted({*cues, *(word for word in given if len(windows_with[word]) <= _COMMON * len(ordinary))})
 
 
 def _index(texts: Sequence[str]) -> dict[str, set[int]]:

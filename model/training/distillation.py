@@ -29,7 +29,9 @@ _CLAUSE_REACH = 12
 _ONE_IN = 8
 """The share of the labelled and the ordinary notices that is kept to choose the threshold on."""
 _RECALL = 0.995
-_HIGHEST_THRESHOLD = 0.05
+_HIGHEST_THRESHOLD = 0.15
+_MINED_AT = (0.3, 0.6)
+_MOST_MINED_FROM = 20_000
 
 
 class Lesson(NamedTuple):
@@ -118,15 +120,25 @@ def _train(announcing: list[Lesson], silent: list[Lesson], rng: random.Random, s
     spotter = Spotter()
     optimizer = torch.optim.AdamW(spotter.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=steps, pct_start=0.1)
-    for _ in track(range(steps), "Training the screen"):
+    hard = silent
+    for step in track(range(steps), "Training the screen"):
+        if step in (int(share * steps) for share in _MINED_AT):
+            hard = _most_tempting(spotter, rng.sample(silent, min(len(silent), _MOST_MINED_FROM)))
         lessons = [_in_other_company(rng.choice(announcing), rng.choice(silent), rng) for _ in range(_ROWS // 2)]
-        lessons += rng.choices(silent, k=_ROWS // 2)
+        lessons += rng.choices(silent, k=_ROWS // 4) + rng.choices(hard, k=_ROWS // 4)
         optimizer.zero_grad()
         _loss(spotter, lessons).backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(spotter.parameters(), 2.0)
         optimizer.step()
         schedule.step()
     return spotter.eval()
+
+
+def _most_tempting(spotter: Spotter, silent: list[Lesson]) -> list[Lesson]:
+    """The tenth that the screen is likeliest to pass. The rest soon teaches it nothing."""
+    chances = np.array(spotter.eval().chances([lesson.text for lesson in silent]))
+    spotter.train()
+    return [silent[index] for index in np.argsort(-chances, kind="stable")[: len(silent) // 10 + 1]]
 
 
 def _in_other_company(lesson: Lesson, other: Lesson, rng: random.Random) -> Lesson:

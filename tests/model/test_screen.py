@@ -55,7 +55,7 @@ def test_a_windows_chance_does_not_depend_on_its_batch():
 def test_cues_follow_the_clauses_and_shun_what_ordinary_text_has():
     clauses = [f"公司{name}质押" for name in "甲乙丙丁戊己"]
     assert choose_cues(clauses, ["公司召开会议"] * 10) == ["质押"]
-    assert choose_cues(clauses, ["公司召开会议"] * 10, given=["解押"]) == ["解押", "质押"]
+    assert choose_cues(clauses, ["公司召开会议"] * 10, given=["解押", "会议"]) == ["解押", "质押"]
 
 
 def test_text_without_a_cue_is_done_before_any_network_runs(shipped):
