@@ -14,11 +14,11 @@ async def main() -> None:
     broker = KafkaBroker(os.environ["DLEMC_KAFKA_SERVERS"], logger=None)
     topic = os.environ["DLEMC_INPUT_TOPIC"]
 
-    @broker.subscriber(topic, group_id=topic, auto_offset_reset="earliest")
     async def store(announcement: dict[str, str]) -> None:
         async with connection.transaction():
             await connection.execute(_INSERT, announcement["id"], announcement["title"], announcement["body"])
 
+    broker.subscriber(topic, group_id=topic, auto_offset_reset="earliest")(store)
     await broker.start()
     await asyncio.Event().wait()
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from model import Extractor
 from model.text import Passage
-from model.training.data import Notice, read_notices, write_notices
+from model.training.data import Notice, write_notices
+from model.training.files import read_notices
 from model.training.mixture import Mixture
 
 _BODIES, _TITLES = 1200, 3000

@@ -15,7 +15,8 @@ from typing import Any
 
 from model import Schema
 from model.text import fold
-from model.training.data import Label, Notice, read_notices, write_notices
+from model.training.data import Label, Notice, write_notices
+from model.training.files import read_notices
 from model.training.generator import generate
 
 HERE = Path(__file__).parent

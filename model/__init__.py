@@ -5,19 +5,21 @@ from model.errors import DataError, ModelError
 from model.events import BEIJING, Argument, Document, Event, Extraction, SecurityKind, Span
 from model.extractor import Extractor
 from model.highlight import render_page
-from model.network.config import DEFAULT_ENCODER, NetworkConfig, Precision, Variant
+from model.network.config import DEFAULT_ENCODER, LinkerName, NetworkConfig, Precision, Variant
 from model.reading import Reading
-from model.schema import Schema, ValueKind
+from model.schema import DEFAULT_MODEL, Schema, ValueKind
 
 __all__ = [
     "BEIJING",
     "DEFAULT_ENCODER",
+    "DEFAULT_MODEL",
     "Argument",
     "DataError",
     "Document",
     "Event",
     "Extraction",
     "Extractor",
+    "LinkerName",
     "ModelError",
     "NetworkConfig",
     "Precision",

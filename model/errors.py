@@ -3,4 +3,4 @@ class ModelError(Exception):
 
 
 class DataError(Exception):
-    """Labelled data cannot be used. The message names the file, the line and the cause."""
+    """Labelled data cannot be used. Each line of the message names a file, a row and a cause."""

@@ -52,15 +52,23 @@ class Document:
 class Argument:
     """What fills a role: its fullest mention, its typed value (None rather than a guess) and all its mentions.
 
-    An argument taken from the feed rather than from the text has no mentions.
+    An argument taken from the feed rather than from the text has no mentions. Where a role holds several values,
+    each is in `values`; `text` then lists them all, and `value` is None.
     """
 
     text: str
     value: str | None
     mentions: tuple[Span, ...] = ()
+    values: tuple["Argument", ...] = ()
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Argument":
+        mentions = tuple(Span(**span) for span in fields["mentions"])
+        return cls(fields["text"], fields["value"], mentions, tuple(map(cls.from_json, fields.get("values", ()))))
 
     def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "value": self.value, "mentions": [asdict(span) for span in self.mentions]}
+        values = {"values": [value.to_json() for value in self.values]} if self.values else {}
+        return {"text": self.text, "value": self.value, "mentions": [asdict(span) for span in self.mentions], **values}
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import safetensors.torch
+import tomli_w
 from pydantic import BaseModel, ConfigDict
 from torch import Tensor, nn
 
@@ -57,6 +58,10 @@ def load_weights(network: Network, weights: dict[str, Tensor], folder: Path) -> 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def write_schema(folder: Path, schema: Schema) -> None:
+    (folder / SCHEMA_FILE).write_bytes(tomli_w.dumps(schema.model_dump(mode="json", exclude_defaults=True)).encode())
 
 
 def write_weights(folder: Path, network: nn.Module, name: str = WEIGHTS_FILE) -> None:

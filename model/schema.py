@@ -1,10 +1,11 @@
 """The event types and roles that a model knows. A schema travels with a model's weights."""
 
+import re
 import tomllib
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -12,6 +13,14 @@ from model.events import SecurityKind
 
 DEFAULT_MODEL = Path(__file__).parent / "weights"
 SCHEMA_FILE = "schema.toml"
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
+"""A type's name ends a topic's name."""
+
+
+@cache
+def built_in() -> dict[str, Any]:
+    """The default model's schema, as its file has it."""
+    return tomllib.loads((DEFAULT_MODEL / SCHEMA_FILE).read_text(encoding="utf-8"))
 
 
 class EntityClass(StrEnum):
@@ -37,6 +46,9 @@ class ValueKind(StrEnum):
     NUMBER = "number"
 
 
+_USUAL_CLASS = {"name": "ORG", "exchange": "ORG", "code": "FIN", "number": "NUM"}
+
+
 class Role(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -45,6 +57,15 @@ class Role(BaseModel):
     kind: ValueKind
     units: tuple[str, ...] = ()
     """For a number, the units in which it has a value; any, where none is listed."""
+    multiple: bool = False
+    """Whether one event may give it several values."""
+    aliases: tuple[str, ...] = ()
+    """What labelled files may call it, besides its own two names."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _class_follows_kind(cls, given: Any) -> Any:
+        return {"entity": _USUAL_CLASS.get(str(given.get("kind")), "TIM")} | given if isinstance(given, dict) else given
 
 
 class EventType(BaseModel):
@@ -52,8 +73,9 @@ class EventType(BaseModel):
 
     chinese: str
     roles: tuple[str, ...]
-    anchors: tuple[str, ...]
-    """The roles that tell two events of this type apart, the surest first."""
+    anchors: tuple[str, ...] = ()
+    """The roles that tell two events of this type apart, the surest first. Without any, a notice has at most one."""
+    aliases: tuple[str, ...] = ()
     concerns: SecurityKind | None = None
     """The one kind of security that has such events, if there is one."""
     intraday: bool = False
@@ -78,12 +100,35 @@ class Schema(BaseModel):
         for name, event_type in self.types.items():
             if unknown := set(event_type.roles) - set(self.roles):
                 raise ValueError(f"type {name} has undeclared roles: {', '.join(sorted(unknown))}")
+            if not event_type.roles:
+                raise ValueError(f"type {name} has no roles")
             if unknown := set(event_type.anchors) - set(event_type.roles):
                 raise ValueError(f"type {name} has anchors that are not its roles: {', '.join(sorted(unknown))}")
+            if several := [role for role in event_type.anchors if self.roles[role].multiple]:
+                raise ValueError(f"type {name} has an anchor that holds several values: {several[0]}")
         for name, members in self.groups.items():
             if unknown := set(members) - set(self.types):
                 raise ValueError(f"group {name} has undeclared types: {', '.join(sorted(unknown))}")
         return self
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if not self.types:
+            raise ValueError("there is no event type")
+        for name in (*self.roles, *self.types):
+            if not _NAME.fullmatch(name):
+                raise ValueError(f"the name {name!r} must be up to 63 Latin letters, digits and _, a letter first")
+        if taken := self.types.keys() & {"all", *self.groups}:
+            raise ValueError(f"{min(taken)} names a group, so it cannot name a type")
+        for name, role in self.roles.items():
+            if (usual := built_in()["roles"].get(name)) and (role.kind != usual["kind"] or role.multiple):
+                raise ValueError(f"the role {name} has an SQL column that holds one {usual['kind']}: rename yours")
+        return self
+
+    @cached_property
+    def watched(self) -> frozenset[str]:
+        """What is alerted unless a setting says otherwise: the groups' types, and every type of a user's own."""
+        return frozenset(self.types.keys() - built_in()["types"].keys()).union(*self.groups.values())
 
     @cached_property
     def type_names(self) -> list[str]:

@@ -110,12 +110,16 @@ _SPAN = _object(
         "end": {"type": "integer", "minimum": 0, "description": "Just past the last code point."},
     }
 )
-_ARGUMENT = _object(
+_VALUE = _object(
     {
         "text": _text("The fullest mention."),
         "value": _text("The typed value, or null if it can't be known.", nullable=True),
         "mentions": {"type": "array", "items": _SPAN, "description": "Empty if it was taken from the feed."},
     }
+)
+_ARGUMENT = _object(
+    _VALUE["properties"],
+    optional={"values": {"type": "array", "items": _VALUE, "description": "Each value of a role that holds several."}},
 )
 _ANNOUNCEMENT = _object(
     {

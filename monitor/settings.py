@@ -120,13 +120,17 @@ class Settings(BaseSettings):
 
     def watched_types(self, schema: Schema) -> frozenset[str]:
         """The types that can reach Kafka. A misspelt type is an error wherever it stands."""
-        watch = resolve_types(self.watch, schema, "DLEMC_WATCH")
+        watch = self._watch(schema)
         types = [(rule.receivers, self.types_of(rule, schema)) for rule in self.rules]
         to_kafka = [named for receivers, named in types if KAFKA in receivers]
         return frozenset().union(*to_kafka) if to_kafka else watch
 
     def types_of(self, rule: RuleSettings, schema: Schema) -> frozenset[str]:
-        return resolve_types(rule.types or self.watch, schema, "DLEMC_RULES" if rule.types else "DLEMC_WATCH")
+        return resolve_types(rule.types, schema, "DLEMC_RULES") if rule.types else self._watch(schema)
+
+    def _watch(self, schema: Schema) -> frozenset[str]:
+        """A user's model need not have the default's groups, and was trained to be alerted on."""
+        return resolve_types(self.watch, schema, "DLEMC_WATCH") if "watch" in self.model_fields_set else schema.watched
 
     @field_validator("kafka_servers", "watch", mode="before")
     @classmethod

@@ -97,7 +97,7 @@ def _arguments(record: Record, schema: Schema, fusion: Fusion) -> dict[str, Argu
     for index, candidates in record.candidates.items():
         name = schema.role_names[index]
         role = schema.roles[name]
-        arguments[name] = fusion.argument(candidates, role, own_day)
+        arguments[name] = (fusion.listing if role.multiple else fusion.argument)(candidates, role, own_day)
         if own_day is None and role.kind is ValueKind.DATE and (value := arguments[name].value):
             own_day = date.fromisoformat(value)
     return arguments

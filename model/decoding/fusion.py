@@ -23,10 +23,7 @@ class Fusion:
     def argument(self, candidates: Sequence[int], role: Role, same_day: date | None) -> Argument:
         """The first candidate, with those of the others that say the same."""
         document = self.passage.document
-        values = {}
-        for index in candidates:
-            start, end, _ = self.entities[index].mentions[0]
-            values[index] = typed_value(document.quote(self.passage.span(start, end)), role, self.calendar, same_day)
+        values = {index: self._value(index, role, same_day) for index in candidates}
         fused = [candidates[0]]
         for index in candidates[1:]:
             known = {values[member] for member in fused} - {None}
@@ -40,6 +37,19 @@ class Fusion:
         text = document.quote(self.passage.span(fullest.start, fullest.end))
         value = typed_value(text, role, self.calendar, same_day) or next(filter(None, map(values.get, fused)), None)
         return Argument(text, value, tuple(self.passage.span(start, end) for start, end, _ in mentions))
+
+    def listing(self, candidates: Sequence[int], role: Role, same_day: date | None) -> Argument:
+        """For a role that holds several values: every candidate, in the order of the text, each value once."""
+        alike: dict[str | int, list[int]] = {}
+        for index in sorted(candidates):
+            alike.setdefault(self._value(index, role, same_day) or index, []).append(index)
+        values = tuple(self.argument(group, role, same_day) for group in alike.values())
+        mentions = tuple(span for value in values for span in value.mentions)
+        return Argument("、".join("".join(value.text.splitlines()) for value in values), None, mentions, values)
+
+    def _value(self, index: int, role: Role, same_day: date | None) -> str | None:
+        start, end, _ = self.entities[index].mentions[0]
+        return typed_value(self.passage.document.quote(self.passage.span(start, end)), role, self.calendar, same_day)
 
     def _may_be_one(self, fused: Sequence[int], index: int, role: Role) -> bool:
         """What can be told even without a typed value: 1月8日 is not 1月9日, whatever the year."""

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from model.network.batch import Batch
 from model.network.layout import Layout
+from model.network.linkers import Linker
 from model.text import Passage
 
 NEVER = -20.0
@@ -39,11 +40,14 @@ class Verdict:
     """[T, E, E]: the row's entity belongs to the event that the column's anchors."""
     similarity: Tensor
     """[E, E]"""
+    table: Tensor | None = None
+    """[T, E, E, labels]: what the linker made `links` from."""
 
 
 class Network(nn.Module, ABC):
     HEADS: ClassVar[tuple[str, ...]]
     knows_no_role: ClassVar[bool] = True
+    linking: type[Linker]
 
     @abstractmethod
     def detect(self, batch: Batch, features: Tensor) -> list[Detection]: ...

@@ -18,6 +18,11 @@ class Variant(StrEnum):
     """A pipeline without type vectors or attention."""
 
 
+class LinkerName(StrEnum):
+    SELECTION = "selection"
+    UNIRE = "unire"
+
+
 class Precision(StrEnum):
     """BERT's arithmetic. The small layers above it stay in fp32."""
 
@@ -33,6 +38,7 @@ class NetworkConfig(BaseModel):
     """A Hugging Face name, or a folder."""
     encoder_layers: int = Field(default=4, ge=1)
     variant: Variant = Variant.OURS
+    linker: LinkerName = LinkerName.SELECTION
     width: int = Field(default=320, multiple_of=8)
     head_width: int = Field(default=160, multiple_of=8)
     dropout: float = 0.2

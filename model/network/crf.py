@@ -16,6 +16,21 @@ class Crf(nn.Module):
         path = ((emissions.gather(2, tags[..., None])[..., 0] + steps).double() * real).sum(1)
         return (path - self._log_partition(emissions, real)).float()
 
+    @torch.no_grad()
+    def best_tags(self, emissions: Tensor, real: Tensor) -> Tensor:
+        """Viterbi's path [B, N]. Padding repeats the last tag."""
+        scores = self.first + emissions[:, 0]
+        unchanged = torch.arange(emissions.shape[2], device=emissions.device)
+        came_from = []
+        for step in range(1, emissions.shape[1]):
+            best, previous = (scores[:, :, None] + self.transitions).max(1)
+            scores = torch.where(real[:, step, None], best + emissions[:, step], scores)
+            came_from.append(torch.where(real[:, step, None], previous, unchanged))
+        path = [scores.argmax(1, keepdim=True)]
+        for previous in reversed(came_from):
+            path.append(previous.gather(1, path[-1]))
+        return torch.cat(path[::-1], dim=1)
+
     def _log_partition(self, emissions: Tensor, real: Tensor) -> Tensor:
         """Multiplies the tokens' matrices in pairs, in log₂ N steps and not the forward algorithm's N."""
         rows, _, tags = emissions.shape

@@ -9,7 +9,7 @@ from model.network.config import NetworkConfig
 from model.network.context import ContextEncoder
 from model.network.heads import Detector, EventJudge, RoleClassifier, Similarity, Tagger
 from model.network.layout import PAIR_TRAITS, TRAITS, Layout
-from model.network.linkers import Linker, MultiHeadSelection
+from model.network.linkers import LINKERS
 from model.schema import Schema
 
 _PAIR_WIDTH = 32
@@ -34,7 +34,8 @@ class Dlemc(Network):
         self.tagger = Tagger(width, hidden)
         self.classifier = RoleClassifier(width, hidden, _PAIR_WIDTH, roles, config.dropout)
         self.event_judge = EventJudge(width, hidden, types)
-        self.linker: Linker = MultiHeadSelection(hidden, _PAIR_WIDTH, roles)
+        self.linking = LINKERS[config.linker]
+        self.linker = self.linking(hidden, _PAIR_WIDTH, roles)
         self.similarity = Similarity(hidden)
 
     def detect(self, batch: Batch, features: Tensor) -> list[Detection]:
@@ -58,11 +59,12 @@ class Dlemc(Network):
         events = self._events(detection, types)
         roles, read, events = self.classifier(states, events, means, mentions, announcing, layout.same_window, pairs)
         announced, master = self.event_judge(events, detection.title, *_peaks(detection), types).unbind(-1)
-        links = roles.new_zeros(len(types), 0, 0)
+        links, table = roles.new_zeros(len(types), 0, 0), None
         if layout.entities:
-            links = layout.best(layout.best(self.linker(read, roles.detach().sigmoid(), pairs, layout.is_first), 1), 2)
+            table = layout.best(layout.best(self.linker(read, roles.detach().sigmoid(), pairs, layout.is_first), 1), 2)
+            links = torch.stack([self.linking.links(of_type) for of_type in table])
         similarity = self.similarity(layout.best(read.mean(0), 0), layout.overlap)
-        return Verdict(announced, master, layout.best(roles, 1), links, similarity)
+        return Verdict(announced, master, layout.best(roles, 1), links, similarity, table)
 
     def _events(self, detection: Detection, types: Tensor) -> Tensor:
         """[T, D]: each type's vector, with the title and the words that announce it."""

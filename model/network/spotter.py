@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from model.network.crf import Crf
-from model.network.star import Sthn
+from model.network.star import CharacterSummary, Sthn
 from model.text import code_points
 
 _WORDS, _CHARACTERS = 32749, 8191
@@ -45,7 +45,11 @@ class Windows(NamedTuple):
 class Spotter(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.encoder = Sthn(_WORDS, _CHARACTERS, longest_word=3, width=64, heads=4, layers=2, dropout=0.1)
+        words, characters = nn.Embedding(_WORDS, 32), nn.Embedding(_CHARACTERS, 32, padding_idx=0)
+        nn.init.zeros_(words.weight)  # So a word that training never met adds nothing to its characters.
+        nn.init.normal_(characters.weight[1:], std=0.3)
+        summary = CharacterSummary(characters, longest_word=3, width=32)
+        self.encoder = Sthn(words, summary, width=64, heads=4, layers=2, dropout=0.1)
         self.emit = nn.Linear(64, len(Tag))
         self.emit.bias.data[Tag.OUTSIDE] = 6
         self.crf = Crf(len(Tag))

@@ -13,12 +13,12 @@ _FAR = -1e4
 class CharacterSummary(nn.Module):
     """One vector for a word's characters, weighted by self-attention: `softmax(w · tanh(W c)) c`."""
 
-    def __init__(self, characters: int, longest_word: int, width: int) -> None:
+    def __init__(self, characters: nn.Module, longest_word: int, width: int) -> None:
+        """`characters` turns ids into vectors of `width`."""
         super().__init__()
-        self.characters = nn.Embedding(characters, width, padding_idx=0)
+        self.characters = characters
         self.places = nn.Parameter(torch.randn(longest_word, width) / 2 + 1)
         self.weigh = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1))
-        nn.init.normal_(self.characters.weight[1:], std=0.3)
 
     def forward(self, characters: Tensor) -> Tensor:
         """characters [B, N, C], 0 where the word has ended -> [B, N, width]."""
@@ -42,11 +42,12 @@ class Highway(nn.Module):
 class StarLayer(nn.Module):
     """Each word attends to its two neighbours, itself, its embedding and the relay; then the relay attends to all."""
 
-    def __init__(self, width: int, heads: int, dropout: float) -> None:
+    def __init__(self, width: int, heads: int, dropout: float, *, highway: bool) -> None:
         super().__init__()
         self.heads = heads
         self.query, self.keys_values = nn.Linear(width, width), nn.Linear(width, 2 * width)
-        self.merge, self.highway, self.norm = nn.Linear(width, width), Highway(width), nn.LayerNorm(width)
+        self.merge, self.norm = nn.Linear(width, width), nn.LayerNorm(width)
+        self.highway = Highway(width) if highway else None
         self.relay_query, self.relay_keys_values = nn.Linear(width, width), nn.Linear(width, 2 * width)
         self.relay_merge, self.relay_norm = nn.Linear(width, width), nn.LayerNorm(width)
         self.dropout = nn.Dropout(dropout)
@@ -61,7 +62,8 @@ class StarLayer(nn.Module):
         attended = weights[0, ..., None] * values[0]
         for weight, value in zip(weights[1:], values[1:], strict=True):
             attended = attended.addcmul(weight[..., None], value)
-        states = self.norm(self.dropout(relu(self.merge(attended.flatten(2)))) + self.highway(states)) * real[..., None]
+        attended = self.dropout(relu(self.merge(attended.flatten(2))))
+        states = self.norm(attended + self.highway(states) if self.highway else attended) * real[..., None]
         return states, self._gather(relay, states, real)
 
     def _gather(self, relay: Tensor, states: Tensor, real: Tensor) -> Tensor:
@@ -73,16 +75,24 @@ class StarLayer(nn.Module):
 
 
 class Sthn(nn.Module):
+    """`words` and `summary` each give half of the width. Without `highway` it is the plain Star-Transformer."""
+
     def __init__(
-        self, words: int, characters: int, longest_word: int, width: int, heads: int, layers: int, dropout: float
+        self,
+        words: nn.Module,
+        summary: CharacterSummary,
+        width: int,
+        heads: int,
+        layers: int,
+        dropout: float,
+        *,
+        highway: bool = True,
     ) -> None:
         super().__init__()
-        self.words = nn.Embedding(words, width // 2)
-        nn.init.zeros_(self.words.weight)  # So a word that training never met adds nothing to its characters.
-        self.summary = CharacterSummary(characters, longest_word, width // 2)
+        self.words, self.summary = words, summary
         self.word_dropout = nn.Dropout1d(2 * dropout)
         self.norm = nn.LayerNorm(width)
-        self.layers = nn.ModuleList(StarLayer(width, heads, dropout) for _ in range(layers))
+        self.layers = nn.ModuleList(StarLayer(width, heads, dropout, highway=highway) for _ in range(layers))
 
     def forward(self, words: Tensor, characters: Tensor, real: Tensor) -> Tensor:
         """words [B, N], characters [B, N, C], real [B, N] -> [B, N, D]. Padding changes no real word's state."""

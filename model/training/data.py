@@ -2,19 +2,19 @@
 
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated
 
 import charset_normalizer
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from model.errors import DataError
 from model.events import Document
-from model.schema import Schema
 
 _Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
+_Forms = Annotated[list[str], BeforeValidator(lambda forms: [forms] if isinstance(forms, str) else forms or [])]
 
 
 class Label(BaseModel):
@@ -23,7 +23,8 @@ class Label(BaseModel):
     on: date | None = None
     """The effective date, resolved."""
     evidence: _Text = ""
-    arguments: dict[str, list[str]] = {}
+    arguments: dict[str, _Forms] = {}
+    """The spellings of each role's value, or the values of a role that holds several."""
 
 
 class Notice(BaseModel):
@@ -50,10 +51,6 @@ def read_text(path: Path) -> str:
     return str(decoded)
 
 
-def read_notices(paths: Iterable[Path], schema: Schema) -> list[Notice]:
-    return [notice for path in paths for notice in _read_file(path, schema)]
-
-
 def split_off(notices: Sequence[Notice]) -> tuple[list[Notice], list[Notice]]:
     """Nine tenths and one tenth. Copies of one text stay on one side."""
     texts = list(dict.fromkeys((notice.title, notice.body) for notice in notices))
@@ -66,24 +63,3 @@ def write_notices(path: Path, notices: Iterable[Notice]) -> None:
         path.write_text("".join(notice.model_dump_json() + "\n" for notice in notices), encoding="utf-8")
     except OSError as error:
         raise DataError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _read_file(path: Path, schema: Schema) -> Iterator[Notice]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            notice = Notice.model_validate_json(line)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"])) or "the line"
-            raise DataError(f"{path}:{number}: {where}: {problem['msg']}") from error
-        if not (notice.title.strip() or notice.body.strip()):
-            raise DataError(f"{path}:{number}: has neither a title nor a body")
-        for label in notice.events:
-            if label.type not in schema.types:
-                raise DataError(f"{path}:{number}: unknown event type {label.type!r}")
-            if unknown := label.arguments.keys() - schema.roles.keys():
-                raise DataError(f"{path}:{number}: unknown role {min(unknown)!r}")
-        notice.id = notice.id or f"{path.name}:{number}"
-        yield notice

@@ -14,15 +14,16 @@ from torch import Tensor
 
 from model.decoding.events import decode
 from model.errors import ModelError
-from model.folder import WEIGHTS_FILE, Manifest, build_network, load_weights, read_model, write_manifest, write_weights
+from model.folder import WEIGHTS_FILE, Manifest, build_network, read_model, write_manifest, write_schema, write_weights
 from model.inference import examine
 from model.network.batch import Batch
 from model.network.bert import Bert
 from model.network.config import Thresholds
-from model.schema import DEFAULT_MODEL, SCHEMA_FILE
+from model.schema import Schema
 from model.text import Passage
 from model.training.alignment import Example
 from model.training.data import Notice
+from model.training.inheritance import Inheritance
 from model.training.losses import joint_loss
 from model.training.metrics import Report, score
 from model.training.mixture import Mixture
@@ -65,8 +66,7 @@ class Training:
         self.bert = Bert(encoder or config.encoder, config.encoder_layers, device)
         torch.manual_seed(plan.seed)
         self.network = build_network(config, self.schema, self.bert.width).to(device)
-        if start_from:
-            load_weights(self.network, read_model(start_from)[2], start_from)
+        self._inheritance = start_from and Inheritance(self.network, read_model(start_from)[2], start_from)
         self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
         self.optimizer = torch.optim.AdamW(self.network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
         self.rounds_done, self.steps_done, self.best = 0, 0, -1.0
@@ -81,7 +81,7 @@ class Training:
             raise ModelError(f"{folder} holds a model that training would overwrite: choose another folder")
         else:
             write_manifest(folder, Manifest(network=config))
-            (folder / SCHEMA_FILE).write_bytes(((start_from or DEFAULT_MODEL) / SCHEMA_FILE).read_bytes())
+            write_schema(folder, self.schema)
 
     def run(self) -> Iterator[Progress]:
         """Yields after each round. BERT reads the next round on a second thread meanwhile."""
@@ -134,6 +134,8 @@ class Training:
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 3.0)
         self.optimizer.step()
+        if self._inheritance and self.plan.pull:
+            self._inheritance.pull_back(self.plan.pull * pace)
         kept = min(_AVERAGING, self.steps_done / (self.steps_done + 10))
         for average, current in zip(self.average.parameters(), self.network.parameters(), strict=True):
             average.lerp_(current.detach(), 1 - kept)
@@ -162,7 +164,8 @@ class Training:
     def _resume(self) -> None:
         state = torch.load(self.folder / CHECKPOINT_FILE, map_location=self.device)
         asked = self.plan.model_dump(mode="json")
-        if changed := [name for name, value in asked.items() if state["plan"].get(name) != value]:
+        changed = [name for name, value in asked.items() if state["plan"].get(name) != value]
+        if changed := changed + ["schema"] * (Schema.load(self.folder) != self.schema):
             raise ModelError(
                 f"{self.folder} holds a run with another {', '.join(changed)}: repeat its options to resume it, "
                 "or choose another folder"

@@ -47,7 +47,7 @@ def joint_loss(network: Network, detection: Detection, example: Example, schema:
     if true_types:
         losses["tagging"] = _tagging_loss(tags, example, true_types)
     if true_types and entities:
-        losses |= _argument_losses(verdict, entities, example, schema, network.knows_no_role)
+        losses |= _argument_losses(network, verdict, entities, example, schema)
     return losses
 
 
@@ -86,7 +86,7 @@ def _tagging_loss(tags: Tensor, example: Example, true_types: list[int]) -> Tens
 
 
 def _argument_losses(
-    verdict: Verdict, entities: list[Entity], example: Example, schema: Schema, knows_no_role: bool
+    network: Network, verdict: Verdict, entities: list[Entity], example: Example, schema: Schema
 ) -> dict[str, Tensor]:
     fills = torch.zeros(len(example.event_types), len(entities), len(schema.roles))
     for index, entity in enumerate(entities):
@@ -98,20 +98,18 @@ def _argument_losses(
     for row, t in enumerate(true_types):
         events = fills[[event for event, own in enumerate(example.event_types) if own == t]]
         wanted = events.amax(0)
-        counted = torch.ones_like(wanted) if knows_no_role else wanted
+        counted = torch.ones_like(wanted) if network.knows_no_role else wanted
         role_loss = role_loss + binary_loss(verdict.roles[row], wanted, counted, reduction="sum")
         anchor_roles = [schema.role_names.index(role) for role in schema.types[schema.type_names[t]].anchors]
-        belongs, anchors = events.amax(2), events[:, :, anchor_roles].sum(2).clamp(max=1)
-        pairs = (belongs.amax(0)[:, None] * anchors.amax(0)).fill_diagonal_(0)
-        linked = (belongs.t() @ anchors).clamp(max=1)
-        link_loss = link_loss + binary_loss(verdict.links[row], linked, pairs, reduction="sum") / max(
-            1, int(anchors.sum())
-        )
+        if verdict.table is not None:
+            anchors = events[:, :, anchor_roles].sum(2).clamp(max=1)
+            link_loss = link_loss + network.linking.loss(verdict.table[row], events.amax(2), anchors)
     losses = {"roles": 0.6 * role_loss / math.sqrt(len(true_types))}
-    if knows_no_role:
+    if network.knows_no_role:
         # Pairs that compete for one role are the ones that fusion will be asked about.
         likely = verdict.roles[: len(true_types)].detach().sigmoid()
-        same = torch.einsum("eir,ejr->ij", fills, fills).clamp(max=1)
+        single = fills * fills.new_tensor([not role.multiple for role in schema.roles.values()])
+        same = torch.einsum("eir,ejr->ij", single, single).clamp(max=1)
         rivalry = (likely[:, :, None] * likely[:, None]).amax((0, 3)).maximum(same).fill_diagonal_(0)
         losses["similarity"] = binary_loss(verdict.similarity, same, rivalry, reduction="sum") / (4 + rivalry.sum())
         losses["links"] = link_loss

@@ -107,12 +107,8 @@ class Report:
         }
 
 
-def watched_types(schema: Schema) -> frozenset[str]:
-    return frozenset(name for members in schema.groups.values() for name in members)
-
-
 def score(notices: Sequence[Notice], results: Sequence[Sequence[Event]], schema: Schema) -> Report:
-    report = Report(watched_types(schema))
+    report = Report(schema.watched)
     for notice, events in zip(notices, results, strict=True):
         report.add(notice, events)
     return report
@@ -144,9 +140,15 @@ def _read_from_text(event: Event) -> dict[str, Argument]:
     return {role: argument for role, argument in event.arguments.items() if argument.mentions}
 
 
+def _agrees(argument: Argument, forms: set[str]) -> bool:
+    if argument.values:
+        return {_plain(value.text) for value in argument.values} == forms
+    return _plain(argument.text) in forms
+
+
 def _right_roles(label: Label, event: Event) -> set[str]:
     found = _read_from_text(event)
-    right = {role for role in found if _plain(found[role].text) in map(_plain, label.arguments.get(role, []))}
+    right = {role for role in found if _agrees(found[role], {_plain(f) for f in label.arguments.get(role, [])})}
     if label.on and event.value("effective_date") == label.on.isoformat():
         right |= {"effective_date"} & found.keys() & label.arguments.keys()
     return right
@@ -154,7 +156,10 @@ def _right_roles(label: Label, event: Event) -> set[str]:
 
 def _is_actionable(label: Label, event: Event) -> bool:
     """It names the right security, by code if the text has one, and the right day or rightly none."""
-    if event.value("effective_date") != (label.on and label.on.isoformat()):
+    if "on" not in label.model_fields_set and "effective_date" in label.arguments:
+        if "effective_date" not in _right_roles(label, event):
+            return False
+    elif event.value("effective_date") != (label.on and label.on.isoformat()):
         return False
     if codes := label.arguments.get("security_code"):
         return event.value("security_code") in [_plain(code) for code in codes]

@@ -16,7 +16,6 @@ from model.training.generator import Issuer, generate
 from model.training.noise import roughen
 from model.training.swaps import shift_dates, swap_codes, swap_names
 
-_MOST_WINDOWS = 5
 _ORDINARY_SHARE = 0.16
 
 
@@ -27,6 +26,8 @@ class Mixture:
     ordinary: Sequence[Notice] = ()
     issuers: Sequence[Issuer] = ()
     generated_share: float = 0.0
+    most_windows: int = 5
+    """A longer notice is abridged."""
     _cues: re.Pattern[str] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -56,7 +57,7 @@ class Mixture:
     def _abridge(self, notice: Notice, rng: random.Random) -> Passage:
         """A long notice keeps the windows that its labels need, and two others."""
         passage = Passage.of(notice.document)
-        if len(passage.window_starts) <= _MOST_WINDOWS:
+        if len(passage.window_starts) <= self.most_windows:
             return passage
         needed = [end for label in notice.events for span in evidence_ranges(passage, label)[:2] for end in span]
         for label in notice.events:

@@ -19,6 +19,8 @@ class Plan(BaseModel):
     """Each round's BERT features are learned from this often, which saves computing new ones."""
     batch_size: int = 16
     learning_rate: float = 1.5e-3
+    pull: float = 0.0
+    """The share by which each step draws a model that is trained further back towards its start."""
     validate_every: int = 10
     seed: int = 0
 

@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from model.errors import DataError
+from model.errors import DataError, ModelError
 from model.network.config import NetworkConfig, Thresholds
-from model.schema import Schema
+from model.schema import Schema, built_in
 from model.training.calibration import Trial, calibrate
-from model.training.data import Notice, read_notices, split_off
+from model.training.data import Notice, split_off
+from model.training.files import Warn, read_notices
 from model.training.mixture import Mixture
 from model.training.plan import Plan
+from model.training.schema_file import read_schema
 from model.training.tables import read_issuers
 
 if TYPE_CHECKING:
     from model.training.distillation import ScreenReport, Track
     from model.training.loop import Training
+
+_USUAL_GENERATED_SHARE = 0.3
 
 
 def open_training(
@@ -26,28 +30,53 @@ def open_training(
     validation: Sequence[Path] = (),
     ordinary: Sequence[Path] = (),
     issuers: Path | None = None,
-    generated: float = 0.0,
+    generated: float | None = 0.0,
+    schema_file: Path | None = None,
     start_from: Path | None = None,
     device: str = "auto",
     encoder: str | None = None,
+    warn: Warn | None = None,
 ) -> "Training":
-    """Checks the data, and returns a run that is ready to start or resume. `encoder` is a local copy of the plan's."""
+    """Checks the data, and returns a run that is ready to start or resume. `encoder` is a local copy of the plan's.
+
+    With `generated` None, the generator has its usual share if the schema has its types.
+    """
+    schema = schema_for(schema_file, start_from)
+    labelled, held = read_training_data(files, validation, schema, warn)
+    if generated is None:
+        generated = _USUAL_GENERATED_SHARE * _has_built_in_types(schema)
+    mixture = _mixture(schema, labelled, ordinary, issuers, generated)
+
     from model.device import choose_device
     from model.folder import read_model
     from model.training.loop import Training
 
-    if start_from:
-        manifest, schema, _ = read_model(start_from)
-        plan = plan.model_copy(update={"network": manifest.network})
-    else:
-        schema = Schema.load()
-        plan = plan.model_copy(update={"network": _with_lasting_encoder(plan.network)})
-    labelled = read_notices(files, schema)
-    labelled, held = (labelled, read_notices(validation, schema)) if validation else split_off(labelled)
+    network = read_model(start_from)[0].network if start_from else _with_lasting_encoder(plan.network)
+    plan = plan.model_copy(update={"network": network})
+    return Training(plan, mixture, held, out, choose_device(device), start_from=start_from, encoder=encoder)
+
+
+def schema_for(schema_file: Path | None, start_from: Path | None) -> Schema:
+    """A schema file stands alone, unless it adds to the model that is trained further."""
+    try:
+        base = Schema.load(start_from)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{start_from} is not a trained model: {error}") from error
+    return read_schema(schema_file, base if start_from else None) if schema_file else base
+
+
+def read_training_data(
+    files: Sequence[Path], validation: Sequence[Path], schema: Schema, warn: Warn | None = None
+) -> tuple[list[Notice], list[Notice]]:
+    """The notices to learn from, and those that choose the best weights."""
+    labelled = read_notices(files, schema, warn)
+    labelled, held = (labelled, read_notices(validation, schema, warn)) if validation else split_off(labelled)
     if not labelled or not held:
         raise DataError("training needs at least one notice to learn from and one to validate on")
-    mixture = _mixture(schema, labelled, ordinary, issuers, generated)
-    return Training(plan, mixture, held, out, choose_device(device), start_from=start_from, encoder=encoder)
+    taught = {label.type for notice in labelled for label in notice.events}
+    if warn and (untaught := schema.types.keys() - taught - built_in()["types"].keys()):
+        warn(f"no notice to learn from has the type {' or '.join(sorted(untaught))}")
+    return labelled, held
 
 
 def calibrate_folder(folder: Path, tried: Sequence[Trial]) -> Thresholds:
@@ -89,10 +118,16 @@ def screen_folder(
 def _mixture(
     schema: Schema, labelled: Sequence[Notice], ordinary: Sequence[Path], issuers: Path | None, generated: float
 ) -> Mixture:
+    if generated and not _has_built_in_types(schema):
+        raise DataError("the generator writes the built-in types, which this schema lacks: use --generated 0")
     negatives = read_notices(ordinary, schema)
     if eventful := next((notice for notice in negatives if notice.events), None):
         raise DataError(f"ordinary notices must have no events, but {eventful.id} has one")
     return Mixture(schema, labelled, negatives, read_issuers(issuers) if issuers else [], generated)
+
+
+def _has_built_in_types(schema: Schema) -> bool:
+    return all(built_in()[part].keys() <= getattr(schema, part).keys() for part in ("types", "roles"))
 
 
 def _with_lasting_encoder(network: NetworkConfig) -> NetworkConfig:

@@ -83,6 +83,10 @@ def main() -> None:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         app(prog_name="dlemc")
-    except (MonitorError, ModelError, DataError) as error:
+    except DataError as error:
+        for fault in str(error).split("\n"):
+            tell(f"error: {fault}")
+        sys.exit(1)
+    except (MonitorError, ModelError) as error:
         tell(f"error: {' '.join(str(error).split())}")
         sys.exit(1)

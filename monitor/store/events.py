@@ -59,10 +59,7 @@ def from_row(row: Row[Any]) -> Event:
         master=row.is_master,
         confidence=row.confidence,
         evidence=Span(row.evidence_field, row.evidence_start, row.evidence_end),
-        arguments={
-            role: Argument(argument["text"], argument["value"], tuple(Span(**at) for at in argument["mentions"]))
-            for role, argument in row.arguments.items()
-        },
+        arguments={role: Argument.from_json(argument) for role, argument in row.arguments.items()},
         security_kind=row.security_kind and SecurityKind(row.security_kind),
     )
 

@@ -44,6 +44,8 @@ def test_the_crf_gives_all_paths_a_total_probability_of_one_whatever_the_padding
     emissions = (5 * torch.randn(1, length + 2, 3)).expand(len(paths), -1, -1)
     real = (torch.arange(length + 2) < length).expand_as(paths)
     assert crf.log_likelihood(emissions, paths, real).exp().sum().item() == pytest.approx(1, abs=1e-4)
+    likeliest = paths[crf.log_likelihood(emissions, paths, real).argmax()]
+    assert crf.best_tags(emissions, real)[0, :length].tolist() == likeliest[:length].tolist()
 
 
 def test_a_windows_chance_does_not_depend_on_its_batch():

@@ -12,7 +12,7 @@ from model.folder import WEIGHTS_FILE
 from model.network.config import Variant
 from model.text import Passage, fold
 from model.training.alignment import align
-from model.training.data import read_notices
+from model.training.files import read_notices
 from model.training.metrics import score
 from model.training.swaps import shift_dates, swap_codes, swap_names
 from tests.model.tiny import NOTICES, notice, train
@@ -88,7 +88,7 @@ def test_swapped_notices_keep_true_labels():
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("{", "Invalid JSON"),
+        ("{", "not JSON"),
         ('{"title": "停牌"}', "events: Field required"),
         ('{"events": []}', "neither a title nor a body"),
         ('{"title": "停牌", "events": [{"type": "halt"}]}', "unknown event type 'halt'"),

@@ -47,8 +47,8 @@ NOTICES = [
 ]
 
 
-def make_bert(folder):
-    characters = {character for n in NOTICES for character in n.title + n.body} | set(string.digits)
+def make_bert(folder, notices=NOTICES):
+    characters = {character for n in notices for character in n.title + n.body} | set(string.digits)
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(characters)]
     torch.manual_seed(0)
     shape = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
