@@ -28,7 +28,7 @@ class Marker(nn.Module, ABC):
     @torch.no_grad()
     def guess(self, sentences: Sequence[Sentence]) -> list[Marks]:
         self.eval()
-        guesses = {}
+        guesses: dict[int, Marks] = {}
         for batch in _batches(sentences, lambda: 0):
             guesses.update(zip(map(id, batch), self.mark(batch), strict=True))
         return [guesses[id(sentence)] for sentence in sentences]

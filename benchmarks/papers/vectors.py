@@ -1,6 +1,6 @@
 """A frozen BERT's vectors for each word in its context. They stand in for the papers' pretrained vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
 import torch
@@ -23,7 +23,8 @@ class Pretrained(nn.Module):
 
     def __init__(self, table: Tensor, width: int, dropout: float) -> None:
         super().__init__()
-        self._look_up = lambda rows: table[rows]  # In a closure, copies of the model share the table.
+        # In a closure, so that copies of the model share the table.
+        self._look_up: Callable[[Tensor], Tensor] = lambda rows: table[rows]
         self.dropout = dropout
         self.narrow = nn.Linear(table.shape[1], width)
 
@@ -38,6 +39,7 @@ class Pretrained(nn.Module):
 @torch.no_grad()
 def english(texts: Sequence[Sequence[Sentence]], encoder: str) -> Tensor:
     """Sets each sentence's rows. A word is the mean of its pieces, in BERT's layers 5 to 8 and in 9 to 12."""
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     tokenizer = transformers.AutoTokenizer.from_pretrained(encoder)
     bert = transformers.AutoModel.from_pretrained(encoder).eval()
     vectors = []
