@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -38,6 +38,14 @@ class Process:
     def megabytes(self) -> float:
         resident_pages = Path(f"/proc/{self._child.pid}/statm").read_text().split()[1]
         return int(resident_pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._child.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._child.send_signal(signal.SIGCONT)
 
     def check(self) -> None:
         if self._child.poll() is not None:
@@ -103,9 +111,13 @@ class Rig:
         return int(await self.database.fetchval("SELECT count(*) FROM announcements"))
 
     async def seconds_to_work_off(self, notices: list[Notice]) -> float:
-        """From the first being published until all are stored and every alert is sent."""
-        goal, began = await self.stored() + len(notices), time.perf_counter()
-        await self.publish(notices)
+        """Until a backlog is stored and every alert is sent. Publishing it does not count, and takes no core away."""
+        goal = await self.stored() + len(notices)
+        with ExitStack() as stack:
+            for process in self.processes:
+                stack.enter_context(process.paused())
+            await self.publish(notices)
+        began = time.perf_counter()
         owed = "SELECT EXISTS (SELECT FROM deliveries WHERE sent_at IS NULL)"
         while await self.stored() < goal or await self.database.fetchval(owed):  # noqa: ASYNC110
             await asyncio.sleep(_POLL_SECONDS)

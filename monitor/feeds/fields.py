@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
 
@@ -73,9 +73,7 @@ class _Fields:
         self._record = record
         self._feed_fields = feed_fields
         self._folded = {_fold(name): value for name, value in record.items() if not _is_blank(value)}
-        present = set(map(_fold, record))
-        marked = (feed for feed in FEEDS for mark in feed.marks if present.issuperset(_fold(mark).split("+")))
-        self.feed = next(marked, None)
+        self.feed, self._names = _shape(_known_names().intersection(map(_fold, record)))
 
     def get(self, name: str) -> Any:
         exact = self._record.get(name)
@@ -105,7 +103,7 @@ class _Fields:
         return filter(None, (_as_text(value, field) for value in self._values(field)))
 
     def _values(self, field: FieldName) -> Iterator[Any]:
-        for name in names_of(field, self._feed_fields, self.feed):
+        for name in (field, *self._feed_fields.get(field, ()), *self._names[field]):
             value = self.get(name)
             if value is None and "." in name:
                 outer, *inner = name.split(".")
@@ -114,6 +112,25 @@ class _Fields:
                     value = _step_into(_as_list(value), step)
             if value is not None:
                 yield value
+
+
+@cache
+def _known_names() -> frozenset[str]:
+    names = [name for feed in FEEDS for field in FIELDS for name in names_of(field, {}, feed)]
+    marks = [part for feed in FEEDS for mark in feed.marks for part in mark.split("+")]
+    return frozenset(map(_fold, [*names, *(name.partition(".")[0] for name in names), *marks]))
+
+
+@lru_cache(maxsize=256)
+def _shape(present: frozenset[str]) -> tuple[Feed | None, dict[FieldName, list[str]]]:
+    """The feed whose records have these names, and for each field the feeds' names that are worth looking up."""
+    marked = (feed for feed in FEEDS for mark in feed.marks if present.issuperset(_fold(mark).split("+")))
+    feed = next(marked, None)
+
+    def is_present(name: str) -> bool:
+        return _fold(name) in present or _fold(name.partition(".")[0]) in present
+
+    return feed, {field: list(filter(is_present, names_of(field, {}, feed)[1:])) for field in FIELDS}
 
 
 def _complete(found: dict[str, str], feed: Feed, fields: _Fields) -> None:
