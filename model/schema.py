@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from model.events import SecurityKind
 
@@ -52,7 +52,7 @@ _USUAL_CLASS = {"name": "ORG", "exchange": "ORG", "code": "FIN", "number": "NUM"
 class Role(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    chinese: str
+    chinese: str = Field(min_length=1)
     entity: EntityClass
     kind: ValueKind
     units: tuple[str, ...] = ()
@@ -71,7 +71,7 @@ class Role(BaseModel):
 class EventType(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    chinese: str
+    chinese: str = Field(min_length=1)
     roles: tuple[str, ...]
     anchors: tuple[str, ...] = ()
     """The roles that tell two events of this type apart, the surest first. Without any, a notice has at most one."""

@@ -53,6 +53,8 @@ def causes(error: Exception) -> list[str]:
 def _rows(path: Path) -> Iterator[tuple[int, str, Any]]:
     """The items of a JSON array, or the lines of JSON Lines, which are still text."""
     text = read_text(path)
+    if not text.strip():
+        raise DataError(f"{path}: is empty")
     if not _ARRAY_OF_ROWS.match(text):
         lines = enumerate(re.split(r"\r\n|[\r\n]", text), 1)
         return ((number, f"{path}:{number}", line) for number, line in lines if line.strip())

@@ -15,7 +15,11 @@ def as_notice(row: Any, schema: Schema) -> Notice:
     """Tells the format by the row's shape. Raises ValueError."""
     if isinstance(row, list):
         return _from_chfinann(*_CHFINANN.validate_python(row))
-    if not isinstance(row, dict) or "events" in row or row.keys().isdisjoint({"text", "data"}):
+    if (
+        not isinstance(row, dict)
+        or "events" in row
+        or row.keys().isdisjoint({"text", "data", "event_list", "entities"})
+    ):
         return Notice.model_validate(row)
     if row.keys() & {"label", "labels", "entities"}:
         return _from_doccano(_Doccano.model_validate(row), schema)

@@ -14,7 +14,9 @@ def train(
         list[Path],
         typer.Argument(help="Our JSON Lines, ChFinAnn, DuEE-fin or doccano. A file named twice counts twice."),
     ],
-    out: Annotated[Path, typer.Option(help="The model's folder. A run that was interrupted there is resumed.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The model's folder. A run that was interrupted there is resumed.")
+    ] = None,
     schema: Annotated[
         Path | None, typer.Option(help="A TOML file of your own types and roles. With --start-from they are added.")
     ] = None,
@@ -62,6 +64,8 @@ def train(
         tell(f"{len(labelled)} notices to learn from and {len(held)} to validate on")
         tell("events: " + (", ".join(f"{name} {count}" for name, count in counts.most_common()) or "none"))
         return
+    if out is None:
+        raise typer.BadParameter("name the model's folder, or give --check", param_hint="--out")
     settings = settings_with(None, device)
     rounds = rounds or (6 if start else 100)
     plan = Plan(

@@ -42,7 +42,7 @@ DOCCANO = {
         span(1, "share_pledge", "质押"),
         span(2, "share_pledge", "又质押"),
         span(3, "出质人", "岑远"),
-        span(4, "pledged_shares", "300万股"),
+        span(4, "Pledged_Shares", "300万股"),
         span(5, "pledged_shares", "500万股"),
         span(6, "机构", "汀州银行"),
         span(7, "pledgee", "澄江信托"),
@@ -126,6 +126,11 @@ def test_doubtful_labels_are_named_and_kept(saved, events, doubt):
     row = {"body": TEXT, "events": [{"type": "share_pledge"} | event for event in events]}
     assert len(read_notices(saved(OURS, row), PLEDGES, doubts.append)) == 2
     assert [f"in.json:2: {doubt}" in line for line in doubts] == [True]
+
+
+def test_an_empty_file_is_refused(saved):
+    with pytest.raises(DataError, match="is empty"):
+        read_notices(saved(), PLEDGES)
 
 
 def test_a_type_without_examples_is_named(saved):
