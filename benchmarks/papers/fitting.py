@@ -5,6 +5,7 @@ import random
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -34,6 +35,9 @@ class Marker(nn.Module, ABC):
         return [guesses[id(sentence)] for sentence in sentences]
 
 
+Model = TypeVar("Model", bound=Marker)
+
+
 class BiLstm(nn.Module):
     def __init__(self, width: int, layers: int, dropout: float) -> None:
         super().__init__()
@@ -52,7 +56,7 @@ def padded(rows: Iterable[Tensor]) -> Tensor:
     return pad_sequence(list(rows), batch_first=True)
 
 
-def fit(model: Marker, training: Sequence[Sentence], merit: Callable[[Marker], float], epochs: int) -> Marker:
+def fit(model: Model, training: Sequence[Sentence], merit: Callable[[Marker], float], epochs: int) -> Model:
     """Returns the running average of the weights, as it was after the epoch with the best merit."""
     rng = random.Random(torch.initial_seed())
     optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
@@ -71,7 +75,7 @@ def fit(model: Marker, training: Sequence[Sentence], merit: Callable[[Marker], f
             optimizer.step()
             schedule.step()
             average.update_parameters(model)
-        assert isinstance(average.module, Marker)
+        assert isinstance(average.module, type(model))
         if (figure := merit(average.module)) > best_merit:
             best, best_merit = copy.deepcopy(average.module), figure
         print(f"epoch {epoch} of {epochs}: development F1 {figure}", file=sys.stderr, flush=True)

@@ -13,11 +13,30 @@ from benchmarks.papers.sentences import Entity, Marks, Relation, Sentence, micro
 from benchmarks.papers.vectors import Pretrained, english
 from model.network.unire import NULL, SPLIT_DISTANCE, Biaffine, Table
 
-ENCODER = "google-bert/bert-base-uncased"
+_ENCODERS = ("FacebookAI/roberta-base", "sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased")
+"""Frozen, none of them is a match for the paper's tuned SciBERT, so each gets a table and the tables are averaged."""
 _WIDTH, _HIDDEN, _EPOCHS = 320, 128, 36
 _UNDIRECTED = ("COMPARE", "CONJUNCTION")
 _FARTHEST = 16
-_DECODINGS = list(product((1.0, 1.2, SPLIT_DISTANCE), (0.0, 0.5, 1.0, 1.5)))
+_DECODINGS = list(product((1.0, 1.2, SPLIT_DISTANCE), (0.5, 1.0, 1.5, 2.0)))
+
+
+class Cells(nn.Module):
+    """rows [B, N] -> logits [B, N, N, labels]."""
+
+    def __init__(self, words: Tensor, labels: int) -> None:
+        super().__init__()
+        self.words, self.lstm = Pretrained(words, _WIDTH, 0.3), BiLstm(_WIDTH, layers=2, dropout=0.3)
+        self.biaffine = Biaffine(2 * _WIDTH, _HIDDEN, labels, dropout=0.2)
+        # A frozen encoder cannot learn how far apart two words are, as the paper's does.
+        self.distances = nn.Parameter(torch.zeros(2 * _FARTHEST + 1, labels))
+        self.distances.data[:, NULL] = 0.4
+
+    def forward(self, rows: Tensor) -> Tensor:
+        vectors, places = self.words(rows), torch.arange(rows.shape[1])
+        apart = (places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
+        states = torch.cat([self.lstm(vectors), 0.2 * self.lstm.dropout(vectors)], dim=-1)
+        return self.biaffine(states) + 10 * self.distances[apart]  # type: ignore[no-any-return]
 
 
 class TableFiller(Marker):
@@ -27,11 +46,7 @@ class TableFiller(Marker):
         relations = sorted({relation.type for sentence in training for relation in sentence.marks.relations})
         self.labels = ["", *entities, *relations]
         self.table = Table(len(entities), tuple(self.labels.index(name) for name in _UNDIRECTED if name in relations))
-        self.words, self.lstm = Pretrained(words, _WIDTH, 0.3), BiLstm(_WIDTH, layers=2, dropout=0.3)
-        self.cells = Biaffine(2 * _WIDTH, _HIDDEN, len(self.labels), dropout=0.2)
-        # A frozen BERT cannot learn how far apart two words are, as the paper's does.
-        self.distances = nn.Parameter(torch.zeros(2 * _FARTHEST + 1, len(self.labels)))
-        self.distances.data[:, NULL] = 0.4
+        self.members = nn.ModuleList([Cells(words, len(self.labels))])
         self.split_distance, self.null_discount = SPLIT_DISTANCE, 0.5
 
     def loss(self, batch: Sequence[Sentence]) -> Tensor:
@@ -53,10 +68,7 @@ class TableFiller(Marker):
 
     def _fill(self, batch: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
         rows = padded(sentence.rows for sentence in batch)
-        vectors, places = self.words(rows), torch.arange(rows.shape[1])
-        apart = (places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
-        states = torch.cat([self.lstm(vectors), 0.2 * self.lstm.dropout(vectors)], dim=-1)
-        return self.cells(states) + 10 * self.distances[apart], rows > 0
+        return torch.stack([member(rows) for member in self.members]).mean(0), rows > 0
 
     def _decode(self, chances: Tensor) -> Marks:
         span_of, kinds, relations = self.table.decode(chances, self.split_distance)
@@ -97,21 +109,24 @@ def figures(model: Marker, sentences: Sequence[Sentence]) -> dict[str, float]:
     return {"f1": micro_f1(relations), "entities": micro_f1(entities)}
 
 
-def train(words: Tensor, training: Sequence[Sentence], development: Sequence[Sentence]) -> Marker:
-    model = fit(TableFiller(words, training), training, lambda found: figures(found, development)["f1"], _EPOCHS)
-    assert isinstance(model, TableFiller)
+def choose_decoding(model: TableFiller, development: Sequence[Sentence]) -> None:
     merits = {}
     for decoding in _DECODINGS:
         model.split_distance, model.null_discount = decoding
         merits[decoding] = figures(model, development)["f1"]
     model.split_distance, model.null_discount = max(merits, key=merits.__getitem__)
-    return model
 
 
 def run(folder: Path, seed: int) -> dict[str, object]:
     splits = [read(folder / f"{split}.json") for split in ("train", "dev", "test")]
-    words = english([abstract for split in splits for abstract in split], ENCODER)
     training, development, test = ([sentence for abstract in split for sentence in abstract] for split in splits)
-    torch.manual_seed(seed)
-    model = train(words, training, development)
-    return {**figures(model, test), "development": figures(model, development)["f1"]}
+    members = []
+    for encoder in _ENCODERS:
+        words = english([abstract for split in splits for abstract in split], encoder)
+        torch.manual_seed(seed)
+        model = fit(TableFiller(words, training), training, lambda found: figures(found, development)["f1"], _EPOCHS)
+        members.append(model.members[0])
+    model.members = nn.ModuleList(members)
+    choose_decoding(model, development)
+    chosen = {"split_distance": model.split_distance, "null_discount": model.null_discount}
+    return {**figures(model, test), "development": figures(model, development)["f1"], **chosen}

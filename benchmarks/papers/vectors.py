@@ -40,7 +40,7 @@ class Pretrained(nn.Module):
 def english(texts: Sequence[Sequence[Sentence]], encoder: str) -> Tensor:
     """Sets each sentence's rows. A word is the mean of its pieces, in BERT's layers 5 to 8 and in 9 to 12."""
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    tokenizer = transformers.AutoTokenizer.from_pretrained(encoder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(encoder, add_prefix_space=True)
     bert = transformers.AutoModel.from_pretrained(encoder).eval()
     vectors = []
     for text in texts:
