@@ -1,4 +1,4 @@
-"""Assembles the default model's training files from this folder and the reference corpus (see the model card).
+"""Assembles the default model's training files from our own notices and labels, and the reference corpus.
 
 usage: python corpus/prepare.py REFERENCE_FOLDER OUT_FOLDER
 """
@@ -18,6 +18,7 @@ from model.text import fold
 from model.training.data import Label, Notice, write_notices
 from model.training.files import read_notices
 from model.training.generator import generate
+from model.training.runs import WRITTEN_NOTICES
 
 HERE = Path(__file__).parent
 _ONE_IN = 16
@@ -76,7 +77,7 @@ def main(reference: Path, out: Path) -> None:
         if row["id"] not in barred_ids and fold(row.get("body") or row["title"]) not in barred
     ]
     telling = {n.id for n in real if n.id in labels and (n.events or n.body or _LOOKS_LIKE_AN_EVENT.search(n.title))}
-    written = read_notices(sorted(HERE.glob("notices/*.jsonl")), schema)
+    written = read_notices(sorted(WRITTEN_NOTICES.glob("*.jsonl")), schema)
     kept = {notice.id for notice in written if zlib.crc32(notice.id.encode()) % _ONE_IN == 0}
     files = {
         "written": [notice for notice in written if notice.id not in kept],

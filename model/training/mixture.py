@@ -26,6 +26,8 @@ class Mixture:
     ordinary: Sequence[Notice] = ()
     issuers: Sequence[Issuer] = ()
     generated_share: float = 0.0
+    rehearsed: Sequence[Notice] = ()
+    """Notices that the model has learned before. They take two thirds of the generator's share."""
     most_windows: int = 5
     """A longer notice is abridged."""
     _cues: re.Pattern[str] = field(init=False)
@@ -45,10 +47,11 @@ class Mixture:
             with_body = max(rng.choices(self.ordinary, k=3), key=lambda notice: bool(notice.body))
             passage = Passage.of(with_body.document)
             return align(passage.excerpt(self._telling_windows(passage, rng, 1)), [], self.schema)
-        if chance >= 1 - self.generated_share:
+        is_built_in = chance >= 1 - self.generated_share
+        if is_built_in and (not self.rehearsed or rng.random() < 1 / 3):
             notice = Notice.model_validate(generate(rng, self.issuers))
         else:
-            notice = rng.choice(self.labelled)
+            notice = rng.choice(self.rehearsed if is_built_in else self.labelled)
             if rng.random() < 0.9:
                 notice = shift_dates(swap_codes(swap_names(notice, rng, self.issuers), rng), rng)
         notice = roughen(notice, rng, self._fillers, self._titles)

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from model.training.distillation import ScreenReport, Track
     from model.training.loop import Training
 
-_USUAL_GENERATED_SHARE = 0.3
+WRITTEN_NOTICES = Path(__file__).parent / "notices"
+_USUAL_SHARE, _REHEARSING_SHARE = 0.3, 0.65
 
 
 def open_training(
@@ -39,13 +40,16 @@ def open_training(
 ) -> "Training":
     """Checks the data, and returns a run that is ready to start or resume. `encoder` is a local copy of the plan's.
 
-    With `generated` None, the generator has its usual share if the schema has its types.
+    With `generated` None, the generator has its usual share if the schema has its types. A plan that pulls
+    the model back also rehearses the notices that the default model learned from.
     """
     schema = schema_for(schema_file, start_from)
     labelled, held = read_training_data(files, validation, schema, warn)
     if generated is None:
-        generated = _USUAL_GENERATED_SHARE * _has_built_in_types(schema)
+        generated = (_REHEARSING_SHARE if plan.pull else _USUAL_SHARE) * _has_built_in_types(schema)
     mixture = _mixture(schema, labelled, ordinary, issuers, generated)
+    if plan.pull and generated:
+        mixture.rehearsed = read_notices(sorted(WRITTEN_NOTICES.glob("*.jsonl")), schema)
 
     from model.device import choose_device
     from model.folder import read_model

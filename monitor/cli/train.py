@@ -31,7 +31,7 @@ def train(
     ] = None,
     generated: Annotated[
         float | None,
-        typer.Option(min=0, max=0.8, help="The generator's share. [default: 0.3 if the built-in types are kept]"),
+        typer.Option(min=0, max=0.8, help="The share of built-in notices. [default: 0.3, or 0.65 with a pull]"),
     ] = None,
     start_from: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="A model to train further, or `default`. Its shape is kept.")
@@ -44,7 +44,7 @@ def train(
     variant: Annotated[Variant, typer.Option(help="Our heads, the paper's, or one of its pipelines.")] = Variant.OURS,
     linker: Annotated[LinkerName, typer.Option(help="What tells events of one type apart.")] = LinkerName.SELECTION,
     rounds: Annotated[
-        int | None, typer.Option(min=1, help="Rounds of 240 notices. [default: 100, or 6 with --start-from]")
+        int | None, typer.Option(min=1, help="Rounds of 240 notices. [default: 100, or 8 with --start-from]")
     ] = None,
     validate_every: Annotated[int, typer.Option(min=1, help="Rounds between two validations.")] = 10,
     learning_rate: Annotated[float, typer.Option(min=0, help="The highest learning rate.")] = 1.5e-3,
@@ -67,7 +67,7 @@ def train(
     if out is None:
         raise typer.BadParameter("name the model's folder, or give --check", param_hint="--out")
     settings = settings_with(None, device)
-    rounds = rounds or (6 if start else 100)
+    rounds = rounds or (8 if start else 100)
     plan = Plan(
         network=NetworkConfig(encoder=encoder, encoder_layers=layers, variant=variant, linker=linker),
         rounds=rounds,

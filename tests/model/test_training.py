@@ -1,7 +1,6 @@
 import json
 import random
 from itertools import islice
-from pathlib import Path
 
 import pytest
 import torch
@@ -14,6 +13,7 @@ from model.text import Passage, fold
 from model.training.alignment import align
 from model.training.files import read_notices
 from model.training.metrics import score
+from model.training.runs import WRITTEN_NOTICES
 from model.training.swaps import shift_dates, swap_codes, swap_names
 from tests.model.tiny import NOTICES, notice, train
 
@@ -74,7 +74,7 @@ def test_labels_are_not_found_inside_other_words():
 def test_swapped_notices_keep_true_labels():
     rng = random.Random(1)
     changed = 0
-    for original in read_notices([Path(__file__).parents[2] / "corpus/notices/halts.jsonl"], SCHEMA):
+    for original in read_notices([WRITTEN_NOTICES / "halts.jsonl"], SCHEMA):
         swapped = shift_dates(swap_codes(swap_names(original, rng, []), rng), rng)
         changed += swapped.body != original.body
         text = fold(swapped.title + swapped.body)
