@@ -83,7 +83,6 @@ class Measurement:
 
 
 async def fill(database: Database, connection: asyncpg.Connection, events: int) -> None:
-    await database.attempt(migrate.upgrade)
     await connection.execute(f"SET benchmark.episodes = {events // EVENTS_AN_EPISODE}")
     await connection.execute(Path(__file__).with_name("history.sql").read_text(encoding="utf-8"))
     await connection.execute("VACUUM ANALYZE")
@@ -147,15 +146,16 @@ def _reads_all(step: dict[str, Any]) -> bool:
 
 
 async def run(url: str, events: int) -> bool:
-    # With no statement cache, every timing includes parsing and planning.
-    connection = await asyncpg.connect(url, statement_cache_size=0)
-    try:
-        async with Database(Settings.model_validate({"database_url": url}), patient=True) as database:
+    async with Database(Settings.model_validate({"database_url": url}), patient=True) as database:
+        await database.attempt(migrate.upgrade)
+        # With no statement cache, every timing includes parsing and planning.
+        connection = await asyncpg.connect(url, statement_cache_size=0)
+        try:
             tell(f"Storing {events:,} events…")
             await fill(database, connection, events)
             return await report(connection, await queries(database))
-    finally:
-        await connection.close()
+        finally:
+            await connection.close()
 
 
 async def report(connection: asyncpg.Connection, named: dict[str, str]) -> bool:
@@ -165,17 +165,13 @@ async def report(connection: asyncpg.Connection, named: dict[str, str]) -> bool:
         " pg_size_pretty(pg_database_size(current_database()))"
     )
     print(f"PostgreSQL {version}, {stored:,} events, {size}; {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-    print("| Query | Rows | Best | Median | Server CPU | Best, no workers | Indexes | Faults |")
-    print("|---|--:|--:|--:|--:|--:|---|---|")
+    print("| Query | Rows | Best | Median | Server CPU | Indexes | Faults |")
+    print("|---|--:|--:|--:|--:|---|---|")
     passed = True
     for name, sql in named.items():
         found = await measure(connection, sql)
-        async with connection.transaction():
-            # On a busy machine, starting parallel workers takes longer than most of these queries do.
-            await connection.execute("SET LOCAL max_parallel_workers_per_gather = 0")
-            alone = await measure(connection, sql)
         clock = found.milliseconds
-        figures = min(clock), statistics.median(clock), found.cpu_milliseconds, min(alone.milliseconds)
+        figures = min(clock), statistics.median(clock), found.cpu_milliseconds
         times = " | ".join(f"{figure:.1f}" for figure in figures)
         indexes, faults = ", ".join(sorted(found.indexes)), "; ".join(found.faults)
         print(f"| {name} | {found.rows:,} | {times} | {indexes} | {faults} |", flush=True)

@@ -1,6 +1,8 @@
 """A database that the first release filled."""
 
 import json
+import os
+from urllib.parse import urlsplit
 
 import pytest
 from alembic import command
@@ -50,3 +52,13 @@ async def test_upgrade_keeps_every_row_and_earlier_alerts_go_on(store, settings)
     await store.write(notice("repeat", on(9)), notice("repeat", NOTHING), notice("anew", on(20)))
     await store.write(notice("a", on(9) + on(13)), notice("u", NOTHING))
     assert await heard(store) == [*told, "created 20 anew", "updated 13 a", "retracted ? u"]
+
+
+@pytest.mark.parametrize(("before", "after"), [("DEFAULT", "40000"), ("2500", "2500")])
+async def test_parallel_workers_are_made_dearer_unless_someone_has_set_their_cost(settings, servers, before, after):
+    name = urlsplit(os.environ["DLEMC_DATABASE_URL"]).path[1:]
+    await servers.execute(f"ALTER DATABASE {name} SET parallel_setup_cost TO {before}")
+    async with Database(settings) as database:
+        await database.attempt(migrate.upgrade)
+    async with Database(settings) as database:
+        assert await database.attempt(lambda connection: connection.scalar(text("SHOW parallel_setup_cost"))) == after
