@@ -16,6 +16,8 @@ def pytest_configure():
     # The developer's own settings may name a production database.
     for name in [name for name in os.environ if name.upper().startswith("DLEMC_")]:
         del os.environ[name]
+    # PyTorch's threads spin while they wait for each other, which is ruinous beside servers on few cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,5 @@
 import json
+import re
 
 from benchmarks import gpu
 from benchmarks.workload import EVENTFUL_IN_THE_MIX, Workload
@@ -16,4 +17,4 @@ def test_the_gpu_measure_runs_on_a_cpu_with_random_weights():
     workload = Workload.of(None, None)
     figure = gpu.measure("cpu", [workload.eventful[0], workload.long_document(pages=4)], layers=1)
     assert figure.what.startswith("every window, on cpu")
-    assert float(figure.result.removesuffix(" times")) > 0
+    assert re.fullmatch(r"\d+\.\d times", figure.result)
