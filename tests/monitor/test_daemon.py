@@ -14,7 +14,10 @@ from tests.monitor.helpers import STEP, encode, eventually, halt
 
 
 def notices(count, prefix="n"):
-    return [{"id": f"{prefix}{number}", "body": halt(f"6{number:05}")} for number in range(count)]
+    """Each about a security of its own, since a repeat sends no alert."""
+    return [
+        {"id": f"{prefix}{number}", "body": halt(f"6{ord(prefix[0]) % 100:02}{number:03}")} for number in range(count)
+    ]
 
 
 async def test_announcement_becomes_a_row_and_an_alert(system, store):
@@ -206,7 +209,7 @@ async def test_alert_too_large_for_its_topic_is_parked_and_its_neighbours_keep_t
     async with system.servers.admin() as admin:
         small = NewTopic(system.settings.alert_topic("delisting"), 1, 1, topic_configs={"max.message.bytes": "3000"})
         await admin.create_topics([small])
-    records = [{"id": f"n{n}", "body": halt(f"60000{n % 3}", kind="delisting")} for n in range(9)]
+    records = [{"id": f"n{n}", "body": halt(f"60000{n % 3}", f"2026-03-1{n}", "delisting")} for n in range(9)]
     records[1]["title"] = "长" * 2000
     await system.send(*records)
     async with system.daemon():

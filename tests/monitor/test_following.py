@@ -41,7 +41,9 @@ async def produce(topics, monkeypatch):
 
 @asynccontextmanager
 async def running(*arguments, folder=None):
-    process = await asyncio.create_subprocess_exec(sys.executable, *arguments, cwd=folder, stdout=PIPE, stderr=PIPE)
+    # A test run in the background ignores SIGINT, and its children would inherit that.
+    command = "env", "--default-signal=INT", sys.executable, *arguments
+    process = await asyncio.create_subprocess_exec(*command, cwd=folder, stdout=PIPE, stderr=PIPE)
     try:
         async with asyncio.timeout(DEADLINE_SECONDS):
             yield process

@@ -188,5 +188,5 @@ async def test_connections_killed_again_and_again_lose_and_double_nothing(store,
 async def test_queries_in_the_manual_find_a_stored_halt(store):
     await store.write(revision(halt("603998"), 0))
     page = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8")
-    queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
+    queries = re.findall(r"```sql\n(SELECT.*?)```", page, re.DOTALL)
     assert {len(await store.rows(query)) for query in queries} == {1}
