@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import structlog
 
-from monitor import kafka, metrics, upkeep
+from monitor import kafka, memory, metrics, upkeep
 from monitor.alerts.relays import Relays
 from monitor.alerts.rules import Rules
 from monitor.consumer import Consumer
@@ -108,6 +108,7 @@ class Daemon:
             upkeep.probe_forever(database, self._health, self._settings.receiver_names),
             upkeep.prune_forever(database, retention),
             status.refresh_forever(database),
+            memory.release_forever(),
             self._watch_progress(),
         ]
         parts = [reading, *self._relays.start(), *map(asyncio.create_task, others)]
