@@ -169,14 +169,11 @@ class Rig:
             await feeding
 
     async def committed(self):
-        async with self.servers.admin() as admin:
-            offsets = await admin.list_consumer_group_offsets(self.topics.group_id)
-        return {partition.partition: committed.offset for partition, committed in offsets.items()}
+        offsets = await self.servers.committed(self.topics.group_id)
+        return {partition.partition: offset for partition, offset in offsets.items()}
 
     async def members(self):
-        async with self.servers.admin() as admin:
-            [response] = await admin.describe_consumer_groups([self.topics.group_id])
-        return {member["member_id"] for member in response.to_object()["groups"][0]["members"]}
+        return await self.servers.members(self.topics.group_id)
 
     async def uncommitted(self):
         try:

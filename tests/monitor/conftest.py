@@ -92,10 +92,8 @@ class System:
             return [alert async for _, alert in received]
 
     async def committed(self, partition=0):
-        async with self.servers.admin() as admin:
-            offsets = await admin.list_consumer_group_offsets(self.settings.group_id)
-        found = offsets.get(TopicPartition(self.settings.input_topic, partition))
-        return found and found.offset
+        offsets = await self.servers.committed(self.settings.group_id)
+        return offsets.get(TopicPartition(self.settings.input_topic, partition))
 
     async def commits(self, offset, partition=0):
         async def reached():

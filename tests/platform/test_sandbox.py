@@ -33,6 +33,7 @@ def test_command_prints_working_settings_and_leaves_nothing_behind(ending, statu
             folder = Path(ready.removeprefix("Ready, in ").partition(". Paste")[0])
             servers = Servers(settings["DLEMC_KAFKA_SERVERS"], settings["DLEMC_DATABASE_URL"])
             run(servers.execute("CREATE TABLE answers ()"))
+            assert run(servers.committed("first-group")) == {}
             ports = [int(servers.kafka.rpartition(":")[2]), urlsplit(servers.postgres).port]
             assert all(map(listening, ports))
             assert folder.is_dir()

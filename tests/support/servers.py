@@ -8,6 +8,9 @@ from urllib.parse import urlsplit
 
 import asyncpg
 from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import GroupCoordinatorNotAvailableError
+
+from tests.support.waiting import DEADLINE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,22 @@ class Servers:
             yield client
         finally:
             await client.close()
+
+    async def committed(self, group_id):
+        offsets = await self._ask_coordinator(lambda admin: admin.list_consumer_group_offsets(group_id))
+        return {partition: committed.offset for partition, committed in offsets.items()}
+
+    async def members(self, group_id):
+        [response] = await self._ask_coordinator(lambda admin: admin.describe_consumer_groups([group_id]))
+        return {member["member_id"] for member in response.to_object()["groups"][0]["members"]}
+
+    async def _ask_coordinator(self, question):
+        async with self.admin() as admin, asyncio.timeout(DEADLINE_SECONDS):
+            while True:
+                try:
+                    return await question(admin)
+                except GroupCoordinatorNotAvailableError:  # A broker makes its offsets topic when first asked.
+                    await asyncio.sleep(0.05)
 
     @contextmanager
     def database(self):
