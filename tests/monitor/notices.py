@@ -30,6 +30,21 @@ def event(kind, on=None, *, code=CODE, **roles):
     return f"<{kind}{''.join(f' {role}={value}' for role, value in roles.items() if value)}>"
 
 
+def suspension(on=None, **roles):
+    return event("suspension", on, **roles)
+
+
+def halt(on=None, **roles):
+    return event("temporary_halt", on, **roles)
+
+
+def resumption(on=None, **roles):
+    return event("resumption", on, **roles)
+
+
+SUSPENDED = ("03-01", suspension("03-02"))
+
+
 def notice(published, *events, **fields):
     """A value written as `?5个交易日` has that text and no typed value."""
     offset = next(_offsets)
