@@ -13,8 +13,8 @@ import transformers
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from model.network.bert import Bert
-from model.text import Passage
+from model.network.bert.encoder import Bert
+from model.text.passage import Passage
 from model.training import Notice
 
 PAPER_BATCH = 16

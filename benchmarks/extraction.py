@@ -10,7 +10,7 @@ from benchmarks.encoders import onnx_runner, papers_seconds, seconds, token_wind
 from benchmarks.figures import Figure
 from benchmarks.workload import Workload, accuracy
 from model import Extraction, Extractor, NetworkConfig
-from model.network.bert import Bert
+from model.network.bert.encoder import Bert
 from model.training import Notice
 
 _PAPER_BATCHES = 6

@@ -15,9 +15,9 @@ from benchmarks.encoders import papers_seconds, seconds, token_windows
 from benchmarks.figures import HEADING, Figure
 from benchmarks.workload import Workload
 from model import Extractor, ModelError
-from model.engine import Engine
+from model.runtime.engine import Engine
 from model.schema import DEFAULT_MODEL
-from model.text import Passage
+from model.text.passage import Passage
 from model.training import Notice
 from monitor.batcher import within_budget
 

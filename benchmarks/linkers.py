@@ -12,12 +12,12 @@ import typer
 
 from model import DEFAULT_MODEL, LinkerName
 from model.decoding.events import decode
-from model.engine import Engine
-from model.folder import read_model
-from model.inference import examine
 from model.network.base import Detection
 from model.network.dlemc import Dlemc
-from model.text import Passage
+from model.runtime.engine import Engine
+from model.runtime.folder import read_model
+from model.runtime.inference import examine
+from model.text.passage import Passage
 from model.training import Notice, read_notices, score
 from model.training.alignment import Example
 from model.training.losses import joint_loss
@@ -51,8 +51,8 @@ def trained(name: LinkerName, engine: Engine, lessons: list[tuple[Detection, Exa
 
 def row(name: str, network: Dlemc, engine: Engine, notices: list[Notice], detections: list[Detection]) -> str:
     began = time.process_time()
-    findings = [examine(network, detection, engine.schema) for detection in detections]
-    events = [decode(found, engine.schema, engine.manifest.thresholds).events if found else () for found in findings]
+    output = [examine(network, detection, engine.schema) for detection in detections]
+    events = [decode(found, engine.schema, engine.manifest.thresholds).events if found else () for found in output]
     milliseconds = 1000 * (time.process_time() - began) / len(notices)
     measures = score(notices, events, engine.schema).measures
     return f"| {name} | {measures['arguments'].f1:.1f} | {measures['alerts'].f1:.1f} | {milliseconds:.1f} |"

@@ -12,7 +12,7 @@ import typer
 from benchmarks import extraction, latency, throughput
 from benchmarks.figures import HEADING, Figure
 from benchmarks.workload import Workload
-from model.folder import read_model
+from model.runtime.folder import read_model
 from model.schema import DEFAULT_MODEL
 from monitor.cli.model_options import load_extractor, settings_with
 from monitor.sandbox import Sandbox

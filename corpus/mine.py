@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from model import Extractor
-from model.text import Passage
+from model.text.passage import Passage
 from model.training.data import Notice, write_notices
 from model.training.files import read_notices
 from model.training.mixture import Mixture

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from model import Schema
-from model.text import fold
+from model.text.folding import fold
 from model.training.data import Label, Notice, write_notices
 from model.training.files import read_notices
 from model.training.generator import generate

@@ -1,12 +1,12 @@
 """Text in, events out. Importing this package does not import torch; `Extractor.load` does."""
 
-from model.decoding.securities import exchange_of_code, kind_of_code
 from model.errors import DataError, ModelError
 from model.events import BEIJING, Argument, Document, Event, Extraction, SecurityKind, Span
 from model.extractor import Extractor
 from model.highlight import render_page
+from model.market.codes import exchange_of_code, kind_of_code
 from model.network.config import DEFAULT_ENCODER, LinkerName, NetworkConfig, Precision, Variant
-from model.reading import Reading
+from model.runtime.reading import Reading
 from model.schema import DEFAULT_MODEL, Schema, ValueKind
 
 __all__ = [

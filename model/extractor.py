@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Self
 
 from model.events import Document, Extraction
 from model.network.config import Precision
-from model.reading import Reading
+from model.runtime.reading import Reading
 from model.schema import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from model.engine import Engine
+    from model.runtime.engine import Engine
 
 _WARM_UP = Document(title="关于股票停牌的公告", body="公司股票（代码：600000）自2026年1月5日开市起停牌。")
 
@@ -47,7 +47,7 @@ class Extractor:
         `encoder`, or else the variable DLEMC_ENCODER, is a folder with a copy of the model's BERT, used in place of
         the hub's. `precision` is `auto` or `fp32`. Without `screen`, BERT reads every window.
         """
-        from model.engine import Engine  # Importing torch takes seconds, which `dlemc --help` should not.
+        from model.runtime.engine import Engine  # Importing torch takes seconds, which `dlemc --help` should not.
 
         encoder = encoder or os.environ.get("DLEMC_ENCODER")
         extractor = cls(Engine(Path(path or DEFAULT_MODEL), device, encoder, Precision(precision), screen=screen))

@@ -13,7 +13,7 @@ from benchmarks.papers.sentences import Marks, Relation, Sentence, entities_of, 
 from benchmarks.papers.tagging import BIO, CrfTagger
 from benchmarks.papers.vectors import Pretrained, english
 from model.network.heads import RARE
-from model.network.selection import HeadSelection
+from model.network.linkers.selection import HeadSelection
 
 _ENCODER = "google-bert/bert-base-cased"
 _WIDTH, _EPOCHS = 256, 30

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from benchmarks.papers.fitting import BiLstm, Marker, fit, padded
 from benchmarks.papers.sentences import Entity, Marks, Relation, Sentence, micro_f1, tally_by_type
 from benchmarks.papers.vectors import Pretrained, english
-from model.network.unire import NULL, SPLIT_DISTANCE, Biaffine, Table
+from model.network.linkers.unire import NULL, SPLIT_DISTANCE, Biaffine, Table
 
 _ENCODERS = ("FacebookAI/roberta-base", "sentence-transformers/all-mpnet-base-v2", "google-bert/bert-base-uncased")
 """Frozen, none of them is a match for the paper's tuned SciBERT, so each gets a table and the tables are averaged."""

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from benchmarks.papers.fitting import padded
 from benchmarks.papers.sentences import Entity, Sentence, entities_of, tags_of
-from model.network.crf import Crf
+from model.network.screen.crf import Crf
 
 BIO, BMES = "BBII", "SBME"
 

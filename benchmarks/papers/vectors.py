@@ -10,8 +10,8 @@ from torch.nn.functional import one_hot
 
 from benchmarks.papers.sentences import Sentence
 from model import DEFAULT_ENCODER, Document
-from model.network.bert import Bert
-from model.text import Passage
+from model.network.bert.encoder import Bert
+from model.text.passage import Passage
 
 LONGEST_WORD = 6
 _WORDS_A_TEXT = 250

@@ -10,7 +10,7 @@ from benchmarks.papers.fitting import BiLstm, Marker, fit, padded
 from benchmarks.papers.sentences import Marks, Sentence, entities_of, micro_f1, tally_by_type
 from benchmarks.papers.tagging import BMES, CrfTagger
 from benchmarks.papers.vectors import LONGEST_WORD, Pretrained, chinese
-from model.network.star import CharacterSummary, Sthn
+from model.network.screen.star import CharacterSummary, Sthn
 
 _WIDTH, _HEADS, _EPOCHS = 200, 5, 15
 

@@ -5,21 +5,21 @@ from datetime import date
 
 import numpy as np
 
-from model.decoding.dates import Calendar
 from model.decoding.evidence import find_evidence
 from model.decoding.feed import complete
 from model.decoding.fusion import Fusion
-from model.decoding.mentions import ENTITY_CLASSES, Entity, Scores
 from model.decoding.records import Record, find_records
-from model.decoding.securities import kind_of_code
 from model.events import Argument, Event, Extraction, SecurityKind
+from model.market.codes import kind_of_code
 from model.network.config import Thresholds
 from model.schema import Schema, ValueKind
-from model.text import Passage
+from model.text.dates import Calendar
+from model.text.mentions import ENTITY_CLASSES, Entity, Scores
+from model.text.passage import Passage
 
 
 @dataclass(frozen=True)
-class Findings:
+class NetworkOutput:
     """What the network made of T types and E entities. `announced` and `master` are logits, the rest probabilities."""
 
     passage: Passage
@@ -35,29 +35,29 @@ class Findings:
     similarity: Scores
 
 
-def decode(findings: Findings, schema: Schema, thresholds: Thresholds) -> Extraction:
-    confidences = [thresholds.confidence(logit) for logit in findings.announced.tolist()]
-    kept = [t for t, name in enumerate(findings.types) if confidences[t] >= thresholds.of_type(name)]
-    kept.sort(key=lambda t: -findings.master[t])
-    passage, entities = findings.passage, findings.entities
-    fusion = Fusion(passage, entities, findings.calendar, findings.similarity, thresholds.similarity)
+def decode(output: NetworkOutput, schema: Schema, thresholds: Thresholds) -> Extraction:
+    confidences = [thresholds.confidence(logit) for logit in output.announced.tolist()]
+    kept = [t for t, name in enumerate(output.types) if confidences[t] >= thresholds.of_type(name)]
+    kept.sort(key=lambda t: -output.master[t])
+    passage, entities = output.passage, output.entities
+    fusion = Fusion(passage, entities, output.calendar, output.similarity, thresholds.similarity)
     events = []
     for t in kept:
-        name = findings.types[t]
+        name = output.types[t]
         event_type = schema.types[name]
-        roles = findings.roles[t] * _allowed(entities, name, schema)
+        roles = output.roles[t] * _allowed(entities, name, schema)
         roles[_overshadowed(entities, roles.max(axis=1))] = 0
         anchor_roles = [schema.role_names.index(role) for role in event_type.anchors]
         if event_type.concerns is SecurityKind.BOND:
-            roles[np.ix_(_of_shares(entities, findings.links[t]), anchor_roles)] = 0
-        records = find_records(roles, findings.links[t], anchor_roles, thresholds)
+            roles[np.ix_(_of_shares(entities, output.links[t]), anchor_roles)] = 0
+        records = find_records(roles, output.links[t], anchor_roles, thresholds)
         for record in records:
             anchors = [m for index in record.anchors for m in entities[index].mentions] if len(records) > 1 else []
-            evidence = find_evidence(passage, findings.announcing[t], anchors)
+            evidence = find_evidence(passage, output.announcing[t], anchors)
             confidence = round(confidences[t] * record.likelihood, 4)
             event = Event(name, t == kept[0], confidence, evidence, _arguments(record, schema, fusion))
             events.append(complete(event, event_type, passage.document))
-    return Extraction(passage.document.id, tuple(events), dict(zip(findings.types, confidences, strict=True)))
+    return Extraction(passage.document.id, tuple(events), dict(zip(output.types, confidences, strict=True)))
 
 
 def _allowed(entities: list[Entity], type_name: str, schema: Schema) -> Scores:

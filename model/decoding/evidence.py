@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from model.decoding.mentions import Mention, Scores
 from model.events import Span
-from model.text import MARK, Passage
+from model.text.mentions import Mention, Scores
+from model.text.passage import MARK, Passage
 
 _CLAUSE = re.compile(rf"(?:[^{MARK},。;!?【】]|(?<=\d),(?=\d))+")
 _LONGEST = 100

@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
-from model.decoding.securities import exchange_of_code, kind_of_code, kinds_named
-from model.decoding.values import clean_name
 from model.events import Argument, Document, Event, SecurityKind
+from model.market.codes import exchange_of_code, kind_of_code
 from model.schema import EventType
-from model.text import fold
+from model.text.folding import fold
+from model.text.kinds import kinds_named
+from model.text.values import clean_name
 
 _INTRADAY = re.compile(r"盘中|触[发及].{0,6}临时?停")
 _CLOCK = re.compile(r"[\d点]|.时.+分")

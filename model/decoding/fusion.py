@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from model.decoding.dates import Calendar, month_and_day
-from model.decoding.mentions import Entity, Mention, Scores
-from model.decoding.values import typed_value
 from model.events import Argument
 from model.schema import Role, ValueKind
-from model.text import Passage
+from model.text.dates import Calendar, month_and_day
+from model.text.mentions import Entity, Mention, Scores
+from model.text.passage import Passage
+from model.text.values import typed_value
 
 
 @dataclass(frozen=True)

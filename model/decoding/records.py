@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.decoding.mentions import Scores
 from model.network.config import Thresholds
+from model.text.mentions import Scores
 
 _LINKED = 0.5
 _UNRELATED = 0.1

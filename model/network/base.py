@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from model.network.batch import Batch
 from model.network.layout import Layout
 from model.network.linkers import Linker
-from model.text import Passage
+from model.text.passage import Passage
 
 NEVER = -20.0
 
@@ -27,7 +27,7 @@ class Detection:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class EventLogits:
     """Logits for T types and E entities."""
 
     announced: Tensor
@@ -57,7 +57,7 @@ class Network(nn.Module, ABC):
         """Log-probabilities [T, N, entity classes, 3]."""
 
     @abstractmethod
-    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> Verdict: ...
+    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> EventLogits: ...
 
     def script_heads(self) -> None:
         """Replaces the heads by their TorchScript forms."""

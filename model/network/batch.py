@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.text import Indices, Passage
+from model.text.passage import Indices, Passage
 
 _LEAST_SHARE = 0.65
 """A group takes no window shorter than this share of its longest."""

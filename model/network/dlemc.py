@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from model.network.base import NEVER, Detection, Network, Verdict, split_detections, title_vectors
+from model.network.base import NEVER, Detection, EventLogits, Network, split_detections, title_vectors
 from model.network.batch import Batch
 from model.network.config import NetworkConfig
 from model.network.context import ContextEncoder
@@ -46,7 +46,7 @@ class Dlemc(Network):
     def tag(self, detection: Detection, types: Tensor) -> Tensor:
         return self.tagger(detection.states, self._events(detection, types))  # type: ignore[no-any-return]
 
-    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> Verdict:
+    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> EventLogits:
         states = detection.states
         means = layout.means(states)
         mentions = self.span(torch.cat([states[layout.first_token], states[layout.last_token], means], dim=-1))
@@ -64,7 +64,7 @@ class Dlemc(Network):
             table = layout.best(layout.best(self.linker(read, roles.detach().sigmoid(), pairs, layout.is_first), 1), 2)
             links = torch.stack([self.linking.links(of_type) for of_type in table])
         similarity = self.similarity(layout.best(read.mean(0), 0), layout.overlap)
-        return Verdict(announced, master, layout.best(roles, 1), links, similarity, table)
+        return EventLogits(announced, master, layout.best(roles, 1), links, similarity, table)
 
     def _events(self, detection: Detection, types: Tensor) -> Tensor:
         """[T, D]: each type's vector, with the title and the words that announce it."""

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.decoding.mentions import ENTITY_CLASSES, Entity
-from model.decoding.securities import kind_of_code
 from model.events import SecurityKind
-from model.text import Passage, code_points
+from model.market.codes import kind_of_code
+from model.text.mentions import ENTITY_CLASSES, Entity
+from model.text.passage import Passage, code_points
 
 _DAYS_FROM_PUBLICATION = np.array([-60, -10, -4, -1, 0, 1, 2, 5, 15, 60])
 _DISTANCES = np.array([-200, -80, -40, -20, -10, -4, 0, 1, 5, 11, 21, 41, 81, 201])

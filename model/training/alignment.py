@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from model.decoding.mentions import ENTITY_CLASSES, Mention
 from model.schema import Schema, ValueKind
-from model.text import MARK, NO_GAP, Passage, fold
+from model.text.folding import fold
+from model.text.mentions import ENTITY_CLASSES, Mention
+from model.text.passage import MARK, NO_GAP, Passage
 from model.training.data import Label
 
 _CITED_TITLE = re.compile(r"《[^《》]*(?:规则|细则|办法|指引|指南|规定)[^《》]*》")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import date
 
-from model.decoding.dates import Calendar
-from model.decoding.values import typed_value
 from model.schema import Schema, ValueKind
-from model.text import fold
+from model.text.dates import Calendar
+from model.text.folding import fold
+from model.text.values import typed_value
 from model.training.data import Label, Notice
 from model.training.names import role_named, type_named
 

@@ -9,11 +9,12 @@ from datetime import date
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
 
-from model.decoding.dates import Calendar
-from model.decoding.values import typed_value
 from model.events import Document
 from model.schema import Role, Schema, ValueKind
-from model.text import MARK, Passage, fold
+from model.text.dates import Calendar
+from model.text.folding import fold
+from model.text.passage import MARK, Passage
+from model.text.values import typed_value
 from model.training.alignment import occurrences
 from model.training.data import Label, Notice
 from model.training.tables import KnownEvent

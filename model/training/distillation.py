@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.engine import Engine
 from model.errors import DataError
-from model.network.spotter import Spotter, Tag, Windows
-from model.screen import Screen, ScreenSettings
-from model.text import Passage
+from model.network.screen.spotter import Spotter, Tag, Windows
+from model.runtime.engine import Engine
+from model.runtime.screen import Screen, ScreenSettings
+from model.text.passage import Passage
 from model.training.cues import choose_cues
 from model.training.mixture import Mixture
 

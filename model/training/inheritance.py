@@ -5,9 +5,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from model.folder import load_weights
 from model.network.base import Network
 from model.network.heads import RARE
+from model.runtime.folder import load_weights
 
 _JUDGE = "event_judge.rest.0.weight"
 

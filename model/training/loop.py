@@ -14,13 +14,21 @@ from torch import Tensor
 
 from model.decoding.events import decode
 from model.errors import ModelError
-from model.folder import WEIGHTS_FILE, Manifest, build_network, read_model, write_manifest, write_schema, write_weights
-from model.inference import examine
 from model.network.batch import Batch
-from model.network.bert import Bert
+from model.network.bert.encoder import Bert
 from model.network.config import Thresholds
+from model.runtime.folder import (
+    WEIGHTS_FILE,
+    Manifest,
+    build_network,
+    read_model,
+    write_manifest,
+    write_schema,
+    write_weights,
+)
+from model.runtime.inference import examine
 from model.schema import Schema
-from model.text import Passage
+from model.text.passage import Passage
 from model.training.alignment import Example
 from model.training.data import Notice
 from model.training.inheritance import Inheritance
@@ -148,8 +156,8 @@ class Training:
         for start in range(0, len(self.validation), self.plan.batch_size):
             batch, features = zip(*self._validation_features[start : start + self.plan.batch_size], strict=True)
             for detection in self.average.detect(Batch(batch, self.device), torch.cat(features)):
-                findings = examine(self.average, detection, self.schema)
-                results.append(decode(findings, self.schema, Thresholds()).events if findings else ())
+                output = examine(self.average, detection, self.schema)
+                results.append(decode(output, self.schema, Thresholds()).events if output else ())
         return score(self.validation, results, self.schema)
 
     def _checkpoint(self) -> None:

@@ -8,12 +8,12 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from torch.nn.functional import softplus
 
-from model.decoding.mentions import Entity, group_entities, tagged_mentions
-from model.inference import WORTH_A_LOOK, scores
-from model.network.base import Detection, Network, Verdict
+from model.network.base import Detection, EventLogits, Network
 from model.network.heads import BEGIN, CLASSES, INSIDE, OUTSIDE
 from model.network.layout import Layout
+from model.runtime.inference import WORTH_A_LOOK, scores
 from model.schema import Schema
+from model.text.mentions import Entity, group_entities, tagged_mentions
 from model.training.alignment import Example
 
 _MOST_FALSE_TYPES = 2
@@ -38,16 +38,16 @@ def joint_loss(network: Network, detection: Detection, example: Example, schema:
     false = sorted(tagged.keys() - example.mentions.keys(), key=lambda mention: (-tagged[mention], mention))
     offered = {mention: tagged[mention] for mention in false[:_MOST_FALSE_MENTIONS]}
     entities, _ = group_entities(offered | dict.fromkeys(example.mentions, 1.0), example.passage)
-    verdict = network.judge(detection, types, Layout(example.passage, entities, device))
+    judged = network.judge(detection, types, Layout(example.passage, entities, device))
     if network.knows_no_role:
         announced = (torch.arange(len(types), device=device) < len(true_types)).float()
-        losses["confirmation"] = 0.5 * binary_loss(verdict.announced, announced, reduction="sum")
+        losses["confirmation"] = 0.5 * binary_loss(judged.announced, announced, reduction="sum")
     if len(true_types) > 1 and example.master is not None:
-        losses["master"] = -verdict.master[: len(true_types)].log_softmax(0)[true_types.index(example.master)]
+        losses["master"] = -judged.master[: len(true_types)].log_softmax(0)[true_types.index(example.master)]
     if true_types:
         losses["tagging"] = _tagging_loss(tags, example, true_types)
     if true_types and entities:
-        losses |= _argument_losses(network, verdict, entities, example, schema)
+        losses |= _argument_losses(network, judged, entities, example, schema)
     return losses
 
 
@@ -86,31 +86,31 @@ def _tagging_loss(tags: Tensor, example: Example, true_types: list[int]) -> Tens
 
 
 def _argument_losses(
-    network: Network, verdict: Verdict, entities: list[Entity], example: Example, schema: Schema
+    network: Network, judged: EventLogits, entities: list[Entity], example: Example, schema: Schema
 ) -> dict[str, Tensor]:
     fills = torch.zeros(len(example.event_types), len(entities), len(schema.roles))
     for index, entity in enumerate(entities):
         for event, role in (fill for mention in entity.mentions for fill in example.mentions.get(mention, ())):
             fills[event, index, role] = 1
-    fills = fills.to(verdict.roles.device)
+    fills = fills.to(judged.roles.device)
     true_types = sorted(set(example.event_types))
     role_loss, link_loss = fills.new_zeros(()), fills.new_zeros(())
     for row, t in enumerate(true_types):
         events = fills[[event for event, own in enumerate(example.event_types) if own == t]]
         wanted = events.amax(0)
         counted = torch.ones_like(wanted) if network.knows_no_role else wanted
-        role_loss = role_loss + binary_loss(verdict.roles[row], wanted, counted, reduction="sum")
+        role_loss = role_loss + binary_loss(judged.roles[row], wanted, counted, reduction="sum")
         anchor_roles = [schema.role_names.index(role) for role in schema.types[schema.type_names[t]].anchors]
-        if verdict.table is not None:
+        if judged.table is not None:
             anchors = events[:, :, anchor_roles].sum(2).clamp(max=1)
-            link_loss = link_loss + network.linking.loss(verdict.table[row], events.amax(2), anchors)
+            link_loss = link_loss + network.linking.loss(judged.table[row], events.amax(2), anchors)
     losses = {"roles": 0.6 * role_loss / math.sqrt(len(true_types))}
     if network.knows_no_role:
         # Pairs that compete for one role are the ones that fusion will be asked about.
-        likely = verdict.roles[: len(true_types)].detach().sigmoid()
+        likely = judged.roles[: len(true_types)].detach().sigmoid()
         single = fills * fills.new_tensor([not role.multiple for role in schema.roles.values()])
         same = torch.einsum("eir,ejr->ij", single, single).clamp(max=1)
         rivalry = (likely[:, :, None] * likely[:, None]).amax((0, 3)).maximum(same).fill_diagonal_(0)
-        losses["similarity"] = binary_loss(verdict.similarity, same, rivalry, reduction="sum") / (4 + rivalry.sum())
+        losses["similarity"] = binary_loss(judged.similarity, same, rivalry, reduction="sum") / (4 + rivalry.sum())
         losses["links"] = link_loss
     return losses

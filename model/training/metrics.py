@@ -7,7 +7,7 @@ from typing import Any
 
 from model.events import Argument, Event
 from model.schema import Schema
-from model.text import fold
+from model.text.folding import fold
 from model.training.data import Label, Notice
 
 MEASURES = ("detection", "arguments", "single", "several", "fusion", "alerts")

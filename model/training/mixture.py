@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from model.schema import Schema
-from model.text import Passage
+from model.text.passage import Passage
 from model.training.alignment import Example, align, evidence_ranges, occurrences
 from model.training.data import Notice
 from model.training.generator import Issuer, generate

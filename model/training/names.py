@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from model.schema import EventType, Role, Schema
-from model.text import fold
+from model.text.folding import fold
 
 
 def type_named(written: str, schema: Schema) -> str | None:

@@ -4,9 +4,9 @@ import random
 import re
 from collections.abc import Sequence
 
-from model.decoding.securities import kind_of_code
 from model.events import SecurityKind
-from model.text import fold
+from model.market.codes import kind_of_code
+from model.text.folding import fold
 from model.training.data import Notice
 from model.training.generator import invent_issuer
 

@@ -51,8 +51,8 @@ def open_training(
     if plan.pull and generated:
         mixture.rehearsed = read_notices(sorted(WRITTEN_NOTICES.glob("*.jsonl")), schema)
 
-    from model.device import choose_device
-    from model.folder import read_model
+    from model.runtime.device import choose_device
+    from model.runtime.folder import read_model
     from model.training.loop import Training
 
     network = read_model(start_from)[0].network if start_from else _with_lasting_encoder(plan.network)
@@ -85,7 +85,7 @@ def read_training_data(
 
 def calibrate_folder(folder: Path, tried: Sequence[Trial]) -> Thresholds:
     """Fits the model's confidence and thresholds to its own trials, and saves them."""
-    from model.folder import read_model, write_manifest
+    from model.runtime.folder import read_model, write_manifest
 
     manifest, _, _ = read_model(folder)
     thresholds = calibrate(tried, manifest.thresholds)
@@ -107,7 +107,7 @@ def screen_folder(
     track: "Track" = lambda loop, _: loop,
 ) -> "ScreenReport":
     """Distils a screen from the model, and saves it in the model's folder."""
-    from model.engine import Engine
+    from model.runtime.engine import Engine
     from model.training.distillation import distil
 
     engine = Engine(folder, device, encoder, screen=False)

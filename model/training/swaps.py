@@ -7,9 +7,9 @@ from datetime import date, timedelta
 
 import cn2an
 
-from model.decoding.dates import Calendar, full_date
-from model.decoding.values import clean_name
-from model.text import fold
+from model.text.dates import Calendar, full_date
+from model.text.folding import fold
+from model.text.values import clean_name
 from model.training.data import Notice
 from model.training.generator import Issuer, invent_issuer
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-from model.decoding.values import clean_name
 from model.errors import DataError
 from model.schema import Schema, ValueKind
-from model.text import fold
+from model.text.folding import fold
+from model.text.values import clean_name
 from model.training.data import read_text
 from model.training.generator import Issuer
 

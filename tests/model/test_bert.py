@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from model import DEFAULT_ENCODER, Document, Precision
-from model.network.bert import Bert
-from model.text import Passage
+from model.network.bert.encoder import Bert
+from model.text.passage import Passage
 from tests.model.tiny import NOTICES
 
 CPU = torch.device("cpu")

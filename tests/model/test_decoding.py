@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from model import Document, Schema
-from model.decoding.events import Findings, decode
-from model.decoding.mentions import ENTITY_CLASSES, MOST_MENTIONS, Mention, group_entities, tagged_mentions
+from model.decoding.events import NetworkOutput, decode
 from model.network.config import Thresholds
-from model.text import Passage, fold
+from model.text.folding import fold
+from model.text.mentions import ENTITY_CLASSES, MOST_MENTIONS, Mention, group_entities, tagged_mentions
+from model.text.passage import Passage
 from model.training.alignment import occurrences
 
 SCHEMA = Schema.load()
@@ -32,10 +33,10 @@ def events_of(body, event_type, roles, *, securities=(), similarity=0.0, announc
         announcing[0, start:end] = 0.9
     alike = np.full_like(links, similarity)
     logits = np.array([announced], np.float32)
-    findings = Findings(
+    output = NetworkOutput(
         passage, [event_type], entities, calendar, announcing, logits, logits, scores, links[None], alike
     )
-    return decode(findings, SCHEMA, Thresholds()).events
+    return decode(output, SCHEMA, Thresholds()).events
 
 
 def test_adjacent_spans_part_at_a_begin_tag_and_classes_nest():

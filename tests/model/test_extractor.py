@@ -7,13 +7,13 @@ import pytest
 import torch
 
 from model import Document, Extractor, ModelError
-from model.engine import Engine
-from model.folder import MANIFEST_FILE, WEIGHTS_FILE, build_network, read_model
-from model.inference import examine
 from model.network.batch import Batch
-from model.reading import WINDOWS_A_STEP
+from model.runtime.engine import Engine
+from model.runtime.folder import MANIFEST_FILE, WEIGHTS_FILE, build_network, read_model
+from model.runtime.inference import examine
+from model.runtime.reading import WINDOWS_A_STEP
 from model.schema import DEFAULT_MODEL
-from model.text import WINDOW_TOKENS, Passage
+from model.text.passage import WINDOW_TOKENS, Passage
 from tests.model.tiny import NOTICES
 
 HEADER = "证券代码：600991 证券简称：汀兰电子\n"

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from model import DEFAULT_MODEL, DataError, Document, Extractor, Schema
-from model.folder import write_weights
+from model.runtime.folder import write_weights
 from model.training import Plan, open_training
 
 PLEDGES = Path(__file__).parents[2] / "examples/pledges"

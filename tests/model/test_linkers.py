@@ -3,7 +3,7 @@ import torch
 from torch.nn.functional import one_hot
 
 from model import Extractor, LinkerName
-from model.network.unire import Table
+from model.network.linkers.unire import Table
 from tests.model.tiny import NOTICES, train
 
 TABLE = Table(entities=2, undirected=(4,))

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from model import Document, Extractor, ModelError
-from model.folder import SCREEN_WEIGHTS_FILE
-from model.network.crf import Crf
-from model.network.spotter import Spotter
+from model.network.screen.crf import Crf
+from model.network.screen.spotter import Spotter
+from model.runtime.folder import SCREEN_WEIGHTS_FILE
 from model.training import Notice, screen_folder, write_notices
 from model.training.cues import choose_cues
 from model.training.generator import generate

@@ -2,7 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model import Document
-from model.text import LINE_BREAK, MARK, SPACE, WINDOW_TOKENS, Passage, fold, window_bounds
+from model.text.folding import fold
+from model.text.passage import LINE_BREAK, MARK, SPACE, WINDOW_TOKENS, Passage, window_bounds
 
 AWKWARD = st.text(
     st.sampled_from("停牌臺Ａa１1𠮷…㈱İ \n\u3000\u200b\x00\x02\ud800。，“") | st.characters(), max_size=700

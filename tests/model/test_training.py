@@ -6,10 +6,11 @@ import pytest
 import torch
 
 from model import DataError, Extractor, ModelError, Schema
-from model.decoding.dates import Calendar
-from model.folder import WEIGHTS_FILE
 from model.network.config import Variant
-from model.text import Passage, fold
+from model.runtime.folder import WEIGHTS_FILE
+from model.text.dates import Calendar
+from model.text.folding import fold
+from model.text.passage import Passage
 from model.training.alignment import align
 from model.training.files import read_notices
 from model.training.metrics import score

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model import Schema
-from model.decoding.dates import Calendar
-from model.decoding.values import typed_value
+from model.text.dates import Calendar
+from model.text.values import typed_value
 
 ROLES = Schema.load().roles
 seeded = settings(derandomize=True, max_examples=200, deadline=None)

@@ -1,9 +1,8 @@
-"""Where the network runs, and in what precision."""
+"""Where the network runs."""
 
 import torch
 
 from model.errors import ModelError
-from model.network.config import Precision
 
 _CPU_TOKENS, _MOST_GPU_TOKENS = 1024, 65536
 _GPU_BYTES_A_TOKEN = 100_000
@@ -23,13 +22,6 @@ def choose_device(name: str) -> torch.device:
     if int(number or 0) >= present:
         raise ModelError(f"the device {name} is absent: torch sees {present} CUDA devices; use auto or cpu")
     return torch.device("cuda", int(number or 0))
-
-
-def float_precision(device: torch.device, asked: Precision) -> tuple[str, torch.dtype]:
-    if device.type == "cpu" or asked is Precision.FP32:
-        return "fp32", torch.float32
-    has_bf16 = torch.cuda.get_device_capability(device)[0] >= 8
-    return ("bf16", torch.bfloat16) if has_bf16 else ("fp16", torch.float16)
 
 
 def token_budget(device: torch.device) -> int:

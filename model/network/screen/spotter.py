@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from model.network.crf import Crf
-from model.network.star import CharacterSummary, Sthn
-from model.text import code_points
+from model.network.screen.crf import Crf
+from model.network.screen.star import CharacterSummary, Sthn
+from model.text.passage import code_points
 
 _WORDS, _CHARACTERS = 32749, 8191
 _ROWS_A_CALL = 16

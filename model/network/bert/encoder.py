@@ -8,12 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.device import float_precision
 from model.errors import ModelError
-from model.network.bert_int8 import Int8Layers
-from model.network.bert_padded import PaddedLayers
+from model.network.bert.int8 import Int8Layers
+from model.network.bert.padded import PaddedLayers
 from model.network.config import Precision
-from model.text import MARK, NO_GAP, Indices, Passage, code_points
+from model.text.passage import MARK, NO_GAP, Indices, Passage, code_points
 
 _AS_PRETRAINED = {",": "，", ":": "：", ";": "；", "(": "（", ")": "）", "!": "！", "?": "？"}
 _LATIN = string.ascii_lowercase + string.digits
@@ -81,3 +80,10 @@ class Bert:
         self._recent = dict([*earlier, *latest.items()][-_WINDOWS_REMEMBERED:])
         tokens = torch.cat([known[key][:-1] for key in keys])
         return list(torch.split(tokens, [len(passage) for passage in passages]))
+
+
+def float_precision(device: torch.device, asked: Precision) -> tuple[str, torch.dtype]:
+    if device.type == "cpu" or asked is Precision.FP32:
+        return "fp32", torch.float32
+    has_bf16 = torch.cuda.get_device_capability(device)[0] >= 8
+    return ("bf16", torch.bfloat16) if has_bf16 else ("fp16", torch.float16)

@@ -10,8 +10,8 @@ import safetensors.torch
 from pydantic import BaseModel, ConfigDict
 
 from model.errors import ModelError
-from model.folder import SCREEN_FILE, SCREEN_WEIGHTS_FILE, write_weights
-from model.network.spotter import Spotter
+from model.network.screen.spotter import Spotter
+from model.runtime.folder import SCREEN_FILE, SCREEN_WEIGHTS_FILE, write_weights
 
 
 class ScreenSettings(BaseModel):

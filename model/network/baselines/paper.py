@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from model.network.base import NEVER, Detection, Network, Verdict, split_detections, title_vectors
+from model.network.base import NEVER, Detection, EventLogits, Network, split_detections, title_vectors
 from model.network.batch import Batch
 from model.network.config import NetworkConfig, Variant
 from model.network.context import ContextEncoder
@@ -57,7 +57,7 @@ class PaperDlemc(Network):
         spans = self.tagger(torch.cat([states, vectors], dim=-1)).softmax(-1)[..., 1:].unflatten(-1, (CLASSES, 2))
         return torch.cat([1 - spans.sum(-1, keepdim=True), spans], dim=-1).clamp(min=1e-7).log()
 
-    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> Verdict:
+    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> EventLogits:
         states = self._of_step(detection.states, _ROLES)
         means = layout.means(states)
         read = means.expand(len(types), -1, -1)
@@ -72,7 +72,7 @@ class PaperDlemc(Network):
             roles = torch.where(chosen, roles.sigmoid(), NEVER)
         windows = detection.logits[:, types].t().softmax(-1) @ detection.states
         directions = normalize(layout.best(means, 0), dim=-1).detach()
-        return Verdict(
+        return EventLogits(
             announced=detection.logits[:, types].amax(0),
             master=torch.cosine_similarity(windows, detection.title[None]).detach(),
             roles=layout.best(roles, 1),

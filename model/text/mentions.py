@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from model.decoding.dates import Calendar
 from model.schema import EntityClass
-from model.text import Passage
+from model.text.dates import Calendar
+from model.text.passage import Passage
 
 Scores = NDArray[np.float32]
 

@@ -1,17 +1,16 @@
 """A document as the network reads it: one token a character, in windows, with a map back to the text as received."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-import opencc
 from numpy.typing import NDArray
 
 from model.events import Document, Field, Span
+from model.text.folding import FOLDING
 
 Indices = NDArray[np.int64]
 
@@ -22,35 +21,6 @@ NO_GAP, SPACE, LINE_BREAK = range(3)
 
 _SHORTEST_CUT = 40
 _CUTS = (re.compile(r"(?s).*[。;!?]"), re.compile(r"(?s).*(?:,(?!\d)|\|)"), re.compile(r"(?s).*[、)》]"))
-_QUOTES = {"“": "「", "”": "」", "『": "「", "』": "」", "‘": "'", "’": "'", "—": "-", "–": "-"}
-
-
-@cache
-def _simplifier() -> opencc.OpenCC:
-    return opencc.OpenCC("t2s")
-
-
-class _Folding(dict[int, str]):
-    """One character for one, so that offsets hold. Filled as characters are met."""
-
-    def __missing__(self, point: int) -> str:
-        character = chr(point)
-        if character in "\n\r\v\f\x85\u2028\u2029":
-            folded = "\n"
-        elif character.isspace() or unicodedata.category(character) in ("Cc", "Cf", "Cs"):
-            folded = " "
-        else:
-            folded = _QUOTES.get(character) or _simplifier().convert(unicodedata.normalize("NFKC", character).lower())
-        self[point] = folded if len(folded) == 1 else character
-        return self[point]
-
-
-_FOLDING = _Folding()
-
-
-def fold(text: str) -> str:
-    """Lower case, half width and simplified script, without white space."""
-    return text.translate(_FOLDING).replace("\n", "").replace(" ", "")
 
 
 def code_points(text: str) -> Indices:
@@ -70,7 +40,7 @@ def window_bounds(folded: str) -> Iterator[tuple[int, int]]:
 
 
 def _read_field(text: str) -> tuple[str, Indices, Indices]:
-    spaced = text.translate(_FOLDING)
+    spaced = text.translate(FOLDING)
     points = code_points(spaced)
     breaks = points == ord("\n")
     origins = np.flatnonzero(~breaks & (points != ord(" ")))

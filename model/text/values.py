@@ -8,9 +8,9 @@ from decimal import Decimal, InvalidOperation
 
 import cn2an
 
-from model.decoding.dates import Calendar, clock_time
 from model.schema import Role, ValueKind
-from model.text import fold
+from model.text.dates import Calendar, clock_time
+from model.text.folding import fold
 
 _FIGURE = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
 _NUMERAL = (

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.events import Document, Extraction
-from model.text import Passage
+from model.text.passage import Passage
 
 WINDOWS_A_STEP = 12
 """A longer document is first scanned for events in steps of this many windows."""

@@ -9,18 +9,18 @@ from pathlib import Path
 import torch
 
 from model.decoding.events import decode
-from model.decoding.mentions import Scores
-from model.device import choose_device, token_budget
 from model.events import Extraction
-from model.folder import build_network, load_weights, model_version, read_model
-from model.inference import WORTH_A_LOOK, examine, scores
 from model.network.base import Detection
 from model.network.batch import Batch
-from model.network.bert import Bert
+from model.network.bert.encoder import Bert
 from model.network.config import Precision
-from model.reading import Reading
-from model.screen import Screen
-from model.text import Passage
+from model.runtime.device import choose_device, token_budget
+from model.runtime.folder import build_network, load_weights, model_version, read_model
+from model.runtime.inference import WORTH_A_LOOK, examine, scores
+from model.runtime.reading import Reading
+from model.runtime.screen import Screen
+from model.text.mentions import Scores
+from model.text.passage import Passage
 
 
 class Engine:
@@ -81,10 +81,10 @@ class Engine:
             yield from chain.from_iterable(feeder.map(self.detect, parts))
 
     def _extract(self, detection: Detection) -> Extraction:
-        findings = examine(self.network, detection, self.schema)
-        if findings is None:
+        output = examine(self.network, detection, self.schema)
+        if output is None:
             return Extraction(detection.passage.document.id, ())
-        return decode(findings, self.schema, self.manifest.thresholds)
+        return decode(output, self.schema, self.manifest.thresholds)
 
 
 def _unoptimised() -> AbstractContextManager[None]:

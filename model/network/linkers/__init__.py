@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, gelu
 
 from model.network.config import LinkerName
-from model.network.selection import HeadSelection
-from model.network.unire import NULL, Biaffine, Table
+from model.network.linkers.selection import HeadSelection
+from model.network.linkers.unire import NULL, Biaffine, Table
 
 _ORDER_TRAITS = 9
 

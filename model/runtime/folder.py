@@ -11,9 +11,9 @@ from torch import Tensor, nn
 
 from model.errors import ModelError
 from model.network.base import Network
+from model.network.baselines.paper import PaperDlemc
 from model.network.config import NetworkConfig, Thresholds, Variant
 from model.network.dlemc import Dlemc
-from model.network.paper import PaperDlemc
 from model.schema import SCHEMA_FILE, Schema
 
 FORMAT = 1

@@ -1,0 +1,1 @@
+"""The frozen BERT under the network, and its faster forms."""

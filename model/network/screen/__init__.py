@@ -1,0 +1,1 @@
+"""The small network that spares BERT the windows without events."""

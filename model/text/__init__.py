@@ -1,0 +1,1 @@
+"""Folding, windows, mentions and typed values."""
