@@ -19,7 +19,7 @@ from model.runtime.engine import Engine
 from model.schema import DEFAULT_MODEL
 from model.text.passage import Passage
 from model.training import Notice
-from monitor.batcher import within_budget
+from monitor.pipeline.batcher import within_budget
 
 _VOCABULARY = 21128
 

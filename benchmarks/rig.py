@@ -19,7 +19,7 @@ from aiokafka import AIOKafkaProducer
 
 from model.training import Notice
 from monitor import kafka
-from monitor.alerts.follow import Received, subscribe
+from monitor.delivery.subscriber import Received, subscribe
 from monitor.sandbox import LastWill, Sandbox, free_port
 from monitor.sandbox.programs import last_lines
 from monitor.settings import Settings

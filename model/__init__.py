@@ -5,6 +5,7 @@ from model.events import BEIJING, Argument, Document, Event, Extraction, Securit
 from model.extractor import Extractor
 from model.highlight import render_page
 from model.market.codes import exchange_of_code, kind_of_code
+from model.market.written import clean_code, match_code, normal_code
 from model.network.config import DEFAULT_ENCODER, LinkerName, NetworkConfig, Precision, Variant
 from model.runtime.reading import Reading
 from model.schema import DEFAULT_MODEL, Schema, ValueKind
@@ -29,7 +30,10 @@ __all__ = [
     "Span",
     "ValueKind",
     "Variant",
+    "clean_code",
     "exchange_of_code",
     "kind_of_code",
+    "match_code",
+    "normal_code",
     "render_page",
 ]

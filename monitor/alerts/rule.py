@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from model import Event, SecurityKind, exchange_of_code, kind_of_code
-from monitor.alerts.list_file import ListFile
-from monitor.alerts.rule_settings import Exchange, RuleSettings
+from monitor.lists.list_file import ListFile
+from monitor.settings.rules import Exchange, RuleSettings
 
 
-class Finding(NamedTuple):
+class Condition(NamedTuple):
     passes: bool
     reason: str
 
@@ -30,7 +30,7 @@ class Rule:
         self.codes = frozenset(code_changes.get(code, code) for code in written)
         self._listed_kinds = set(map(kind_of_code, self.codes))
 
-    def examine(self, event: Event, code: str | None, filed_under: str | None) -> Iterator[Finding]:
+    def examine(self, event: Event, code: str | None, filed_under: str | None) -> Iterator[Condition]:
         """A finding for each condition. `code` is the event's and `filed_under` its announcement's, both the latest."""
         wanted = self.settings
         kind = event.security_kind or kind_of_code(code or "")
@@ -48,26 +48,26 @@ class Rule:
         if wanted.min_confidence:
             passes = event.confidence >= wanted.min_confidence
             verb = "reaches" if passes else "is below"
-            yield Finding(passes, f"confidence {event.confidence:g} {verb} {wanted.min_confidence:g}")
+            yield Condition(passes, f"confidence {event.confidence:g} {verb} {wanted.min_confidence:g}")
         if wanted.master_only:
-            yield Finding(event.master, f"it is {'' if event.master else 'not '}a master event")
+            yield Condition(event.master, f"it is {'' if event.master else 'not '}a master event")
 
-    def _check_watchlist(self, code: str | None, kind: SecurityKind | None, filed_under: str | None) -> Finding:
+    def _check_watchlist(self, code: str | None, kind: SecurityKind | None, filed_under: str | None) -> Condition:
         if code:
             return _among(code, code in self.codes, "its watchlist")
         if filed_under in self.codes:
-            return Finding(True, f"the code is unknown, but it is filed under {filed_under} of its watchlist")
+            return Condition(True, f"the code is unknown, but it is filed under {filed_under} of its watchlist")
         if kind and not self._listed_kinds & {kind, None}:
-            return Finding(False, f"the code is unknown, but its watchlist has no {kind}")
+            return Condition(False, f"the code is unknown, but its watchlist has no {kind}")
         return self._doubt("code")
 
-    def _doubt(self, subject: str) -> Finding:
+    def _doubt(self, subject: str) -> Condition:
         choice = self.settings.if_unknown
-        return Finding(choice == "send", f"the {subject} is unknown, and if_unknown is {choice}")
+        return Condition(choice == "send", f"the {subject} is unknown, and if_unknown is {choice}")
 
 
-def _among(subject: str, passes: bool, what: str) -> Finding:
-    return Finding(passes, f"{subject} is {'' if passes else 'not '}in {what}")
+def _among(subject: str, passes: bool, what: str) -> Condition:
+    return Condition(passes, f"{subject} is {'' if passes else 'not '}in {what}")
 
 
 def _exchange(event: Event, code: str | None) -> str | None:

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from model import Event, Schema
+from model import Event, Schema, normal_code
 from monitor.alerts.age import is_too_old
-from monitor.alerts.code_lists import normal_code, read_code_changes, read_watchlist
 from monitor.alerts.facts import EventJson, Fact, fact_of, value
-from monitor.alerts.list_file import ListFile
-from monitor.alerts.rule import Finding, Rule
-from monitor.alerts.rule_settings import KAFKA, RuleSettings
-from monitor.announcement import Announcement
+from monitor.alerts.rule import Condition, Rule
+from monitor.announcements.announcement import Announcement
+from monitor.lists.code_lists import read_code_changes, read_watchlist
+from monitor.lists.list_file import ListFile
 from monitor.settings import Settings
+from monitor.settings.rules import KAFKA, RuleSettings
 
 __all__ = ["KAFKA", "Rules"]
 
@@ -50,7 +50,7 @@ class Rules:
         if any(file.entries is not entries for file, entries in zip(self.files, before, strict=True)):
             self._renumber()
 
-    def examine(self, rule: Rule, event: Event, announcement: Announcement) -> Iterator[Finding]:
+    def examine(self, rule: Rule, event: Event, announcement: Announcement) -> Iterator[Condition]:
         filed_under = normal_code(announcement.security_code or "")
         return rule.examine(event, self.latest_code(event.value("security_code")), self.latest_code(filed_under))
 

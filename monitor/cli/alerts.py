@@ -11,8 +11,8 @@ from monitor.errors import MonitorError
 from monitor.terminal import tell
 
 if TYPE_CHECKING:
-    from monitor.alerts.sieve import Sieve
     from monitor.settings import Settings
+    from monitor.tools.alert_filter import AlertFilter
 
 
 class Kind(StrEnum):
@@ -46,11 +46,11 @@ def alerts(
     --type, --security and --alert may be repeated. No filter but --alert hides the corrections of an alert that was
     shown.
     """
-    from monitor.alerts.code_lists import read_watchlist
-    from monitor.alerts.list_file import ListFile
     from monitor.alerts.rules import Rules
-    from monitor.alerts.sieve import Sieve
+    from monitor.lists.code_lists import read_watchlist
+    from monitor.lists.list_file import ListFile
     from monitor.settings import Settings, resolve_types
+    from monitor.tools.alert_filter import AlertFilter
 
     settings = Settings.load()
     schema = settings.load_schema()
@@ -59,8 +59,8 @@ def alerts(
     if not event_types:
         raise MonitorError("DLEMC_WATCH names no type; give --type")
     held = [*_split(securities, "--security"), *(ListFile(watchlist, read_watchlist).entries if watchlist else ())]
-    sieve = Sieve(rules, held, kinds or (), min_confidence, master_only)
-    asyncio.run(_print_alerts(settings, sorted(event_types), sieve, from_start, follow, as_json))
+    wanted = AlertFilter(rules, held, kinds or (), min_confidence, master_only)
+    asyncio.run(_print_alerts(settings, sorted(event_types), wanted, from_start, follow, as_json))
 
 
 def _split(values: list[str] | None, option: str) -> list[str]:
@@ -71,10 +71,10 @@ def _split(values: list[str] | None, option: str) -> list[str]:
 
 
 async def _print_alerts(
-    settings: "Settings", event_types: list[str], sieve: "Sieve", from_start: bool, follow: bool, as_json: bool
+    settings: "Settings", event_types: list[str], wanted: "AlertFilter", from_start: bool, follow: bool, as_json: bool
 ) -> None:
-    from monitor.alerts.follow import subscribe
-    from monitor.alerts.table import Summary, Table
+    from monitor.delivery.subscriber import subscribe
+    from monitor.delivery.summary import Summary, Table
 
     topics = [settings.alert_topic(event_type) for event_type in event_types]
     table, shown = Table(topics), 0
@@ -82,7 +82,7 @@ async def _print_alerts(
         if follow:
             tell(f"following {', '.join(topics)}")
         async for topic, alert in received:
-            if not sieve.passes(summary := Summary.of(alert)):
+            if not wanted.passes(summary := Summary.of(alert)):
                 continue
             if not (shown or as_json):
                 print(table.heading)

@@ -5,7 +5,7 @@ import typer
 
 def parse_day(written: str) -> date:
     """An option's date, in any of the ways in which feeds write one."""
-    from monitor.published import parse_published
+    from monitor.announcements.published import parse_published
 
     try:
         moment = parse_published(written)

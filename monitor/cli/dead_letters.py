@@ -76,7 +76,7 @@ def replay(
 
 
 async def _replay(letter_ids: list[int]) -> None:
-    from monitor.publisher import input_producer
+    from monitor.announcements.publisher import input_producer
     from monitor.settings import Settings
     from monitor.store.database import Database
     from monitor.store.dead_letters import load, mark_replayed

@@ -22,7 +22,7 @@ def demo(
     It prints each alert as a subscriber receives it, then the stored events, and stops everything. Of your settings
     it uses only DLEMC_MODEL, DLEMC_ENCODER, DLEMC_DEVICE and DLEMC_WATCH, so it cannot touch your own servers.
     """
-    from monitor.inputs import Problem, read_announcements
+    from monitor.announcements.files import Problem, read_announcements
     from monitor.sandbox.demo import EXAMPLES, forget_own_servers, run_demo
 
     forget_own_servers()

@@ -20,11 +20,11 @@ def doctor(
 
 
 async def _print_findings(as_json: bool) -> bool:
-    from monitor.doctor import examine
+    from monitor.tools.doctor import examine
 
     failed = False
-    async for finding in examine():
-        line = printable(f"{finding.status:<9}{finding.check:<10}{finding.detail}")
-        print(json.dumps(finding._asdict(), ensure_ascii=False) if as_json else line, flush=True)
-        failed |= finding.status == "failed"
+    async for result in examine():
+        line = printable(f"{result.status:<9}{result.check:<10}{result.detail}")
+        print(json.dumps(result._asdict(), ensure_ascii=False) if as_json else line, flush=True)
+        failed |= result.status == "failed"
     return failed

@@ -8,8 +8,8 @@ import typer
 
 from monitor.cli.days import parse_day
 from monitor.errors import MonitorError
-from monitor.exports import Format
 from monitor.terminal import progress_bar, tell
+from monitor.tools.exports import Format
 
 if TYPE_CHECKING:
     from monitor.settings import Settings
@@ -90,10 +90,10 @@ async def _export(settings: "Settings", search: "Search", form: Format, output: 
     """Returns how many events were written, and how many match."""
     from sqlalchemy.ext.asyncio import AsyncConnection
 
-    from monitor.exports.destination import exporting
     from monitor.store.database import Database
     from monitor.store.migrate import check_version
     from monitor.store.search import COLUMNS
+    from monitor.tools.exports.destination import exporting
 
     async with Database(settings, patient=True) as database:
         await database.attempt(check_version)

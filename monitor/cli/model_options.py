@@ -59,7 +59,7 @@ class Documents(list[Document]):
     """The announcements of some files. Each problem is told as it is met."""
 
     def __init__(self, files: Sequence[Path]) -> None:
-        from monitor.inputs import Inputs
+        from monitor.announcements.files import Inputs
         from monitor.settings import Settings
 
         with Inputs(files, Settings.load().feed_fields) as inputs:

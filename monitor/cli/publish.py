@@ -18,8 +18,8 @@ def publish(
     responses. A bad file or record is named and skipped, and the exit status is then 1. To send the same file again is
     harmless.
     """
-    from monitor import publisher
-    from monitor.inputs import Inputs
+    from monitor.announcements import publisher
+    from monitor.announcements.files import Inputs
     from monitor.settings import Settings
 
     settings = Settings.load()

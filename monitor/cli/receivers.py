@@ -13,7 +13,7 @@ from monitor.terminal import printable
 if TYPE_CHECKING:
     from sqlalchemy.ext.asyncio import AsyncConnection
 
-    from monitor.alerts.endpoint import Endpoint, Failure
+    from monitor.delivery.receivers.endpoint import Endpoint, Failure
     from monitor.store.database import Database
 
 Survey = dict[str, dict[str, Any]]
@@ -41,7 +41,7 @@ def list_receivers(
 @receivers.command()
 def test(name: Name) -> None:
     """Send one test message to a receiver. It needs neither Kafka nor PostgreSQL."""
-    from monitor.alerts.kinds import new_endpoint
+    from monitor.delivery.receivers.kinds import new_endpoint
     from monitor.settings import Settings
 
     settings = Settings.load()
@@ -80,17 +80,17 @@ async def _look(name: str | None = None) -> Survey:
 
 
 async def _unpark(name: str) -> int:
-    from monitor.store import turns
+    from monitor.store import pacing
 
     async with _surveyed(name) as (database, _):
-        return await database.attempt(partial(turns.unpark, receiver=name))
+        return await database.attempt(partial(pacing.unpark, receiver=name))
 
 
 async def _discard(name: str, parked_only: bool) -> int:
-    from monitor.store import turns
+    from monitor.store import pacing
 
     async with _surveyed(name) as (database, _):
-        return await database.attempt(partial(turns.discard, receiver=name, parked_only=parked_only))
+        return await database.attempt(partial(pacing.discard, receiver=name, parked_only=parked_only))
 
 
 @asynccontextmanager
@@ -109,7 +109,7 @@ async def _surveyed(name: str | None) -> AsyncIterator[tuple["Database", Survey]
 
 
 async def _survey(kinds: dict[str, str], connection: "AsyncConnection") -> Survey:
-    from monitor.store import migrate, turns
+    from monitor.store import migrate, pacing
 
     await migrate.check_version(connection)
     return {
@@ -119,10 +119,10 @@ async def _survey(kinds: dict[str, str], connection: "AsyncConnection") -> Surve
             "unsent": standing.unsent,
             "parked": standing.parked,
             "oldest_unsent_seconds": round(standing.oldest_unsent_seconds),
-            "next_try_seconds": round(await turns.seconds_until_next(connection, name)),
-            "error": await turns.first_error(connection, name),
+            "next_try_seconds": round(await pacing.seconds_until_next(connection, name)),
+            "error": await pacing.first_error(connection, name),
         }
-        for name, standing in (await turns.standings(connection, kinds)).items()
+        for name, standing in (await pacing.standings(connection, kinds)).items()
     }
 
 

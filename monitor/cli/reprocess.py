@@ -10,7 +10,7 @@ from monitor.terminal import tell
 
 
 def _day(written: str) -> date:
-    from monitor.published import parse_published
+    from monitor.announcements.published import parse_published
 
     try:
         moment = parse_published(written)
@@ -33,9 +33,9 @@ def reprocess(
     Its events replace the earlier ones in current_events; the table `events` keeps both. Announcements that already
     have this model's events are passed over, so a run that was stopped resumes where it was.
     """
-    from monitor import reprocess
-    from monitor.inference import ModelHung
+    from monitor.pipeline.inference import ModelHung
     from monitor.settings import Settings
+    from monitor.tools import reprocess
 
     if since and until and since > until:
         raise MonitorError(f"--since {since} is after --until {until}")

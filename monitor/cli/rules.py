@@ -44,9 +44,9 @@ def test(
 
     They are taken in order, as by a daemon with an empty database, so repeats and revisions among them show too.
     """
-    from monitor.alerts.rehearsal import Rehearsal
     from monitor.alerts.rules import Rules
-    from monitor.inputs import Inputs
+    from monitor.announcements.files import Inputs
+    from monitor.tools.dry_run import DryRun
 
     settings = settings_with(model, device)
     in_force = Rules(settings, settings.load_schema())
@@ -54,10 +54,10 @@ def test(
     with Inputs(files, settings.feed_fields) as inputs:
         announcements = list(inputs)
     if announcements:
-        extractor, rehearsal = load_extractor(settings), Rehearsal(in_force)
+        extractor, dry_run = load_extractor(settings), DryRun(in_force)
         extractions = extract_with_progress(extractor, [announcement.document for announcement in announcements])
         for announcement, extraction in zip(announcements, extractions, strict=True):
-            report = rehearsal.take(announcement, extraction.events)
+            report = dry_run.take(announcement, extraction.events)
             lines = [json.dumps(report, ensure_ascii=False)] if as_json else map(printable, _lines(report))
             print(*lines, sep="\n")
     if inputs.skipped:

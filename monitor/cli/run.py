@@ -7,8 +7,8 @@ def run() -> None:
     It needs DLEMC_KAFKA_SERVERS and DLEMC_DATABASE_URL, and `dlemc migrate` once before. Start several with one
     DLEMC_GROUP_ID to share the work. SIGTERM or Ctrl-C drains it; a second one ends it at once.
     """
+    from monitor.daemon.process import serve
     from monitor.log import configure_logging
-    from monitor.process import serve
     from monitor.settings import Settings
 
     settings = Settings.load()

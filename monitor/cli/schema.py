@@ -14,8 +14,8 @@ def schema(
     subject: Annotated[Subject | None, typer.Argument(help="Without it, one schema has both under $defs.")] = None,
 ) -> None:
     """Print JSON Schema for announcements and alerts, with your feed_fields and your model's types and roles."""
-    from monitor.schemas import DIALECT, alert_schema, announcement_schema
     from monitor.settings import Settings
+    from monitor.tools.json_schemas import DIALECT, alert_schema, announcement_schema
 
     settings = Settings.load()
     schemas = {

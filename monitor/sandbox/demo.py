@@ -17,9 +17,10 @@ from rich.text import Text
 from sqlalchemy import text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from monitor import kafka, publisher
-from monitor.alerts.follow import Received, one_line, subscribe
-from monitor.announcement import Announcement
+from monitor import kafka
+from monitor.announcements import publisher
+from monitor.announcements.announcement import Announcement
+from monitor.delivery.subscriber import Received, one_line, subscribe
 from monitor.errors import MonitorError
 from monitor.sandbox import LastWill, Sandbox, free_port
 from monitor.sandbox.programs import last_lines

@@ -11,9 +11,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import BEIJING
 from monitor.alerts.rules import Rules
-from monitor.announcement import Announcement
+from monitor.announcements.announcement import Announcement
 from monitor.store import events, links, outbox
-from monitor.store.events import Findings
+from monitor.store.events import Extracted
 from monitor.store.locks import lock
 from monitor.store.tables import among, announcements
 
@@ -59,7 +59,7 @@ def _announcement(row: Row[Any]) -> Announcement:
     )
 
 
-async def adopt(connection: AsyncConnection, findings: Sequence[Findings], rules: Rules | None) -> int:
+async def adopt(connection: AsyncConnection, findings: Sequence[Extracted], rules: Rules | None) -> int:
     """Puts one model's findings in force beside the earlier ones. Returns the alerts owed: none without `rules`."""
     await lock(connection, [found.announcement.identity for found in findings])
     rows = await connection.execute(

@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import bindparam, delete, func, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from monitor.jobs import Job
+from monitor.announcements.job import Job
 from monitor.store.tables import among, attempts
 
 _CLAIM = text("""

@@ -8,10 +8,10 @@ from sqlalchemy import Row, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from monitor.announcement import storable
+from monitor.announcements.announcement import storable
+from monitor.announcements.job import Job, Rejection
+from monitor.announcements.message import Message
 from monitor.errors import MonitorError
-from monitor.jobs import Job, Rejection
-from monitor.message import Message
 from monitor.store.tables import dead_letters
 
 _WITHOUT_BYTES = [column for column in dead_letters.c if column.name not in ("key", "value", "headers")]

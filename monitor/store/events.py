@@ -11,7 +11,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import Argument, Event, SecurityKind, Span
-from monitor.announcement import Announcement
+from monitor.announcements.announcement import Announcement
 from monitor.identifiers import digest
 from monitor.store.tables import ROLE_TYPES, among, events
 
@@ -28,7 +28,7 @@ _INSERT = text("""
 
 
 @dataclass(frozen=True)
-class Findings:
+class Extracted:
     """The events that one model found in one revision."""
 
     announcement: Announcement
@@ -36,21 +36,21 @@ class Findings:
     events: Sequence[Event]
 
 
-async def add(connection: AsyncConnection, findings: Sequence[Findings]) -> None:
+async def add(connection: AsyncConnection, findings: Sequence[Extracted]) -> None:
     """What a model found in a revision the first time stands."""
     if findings:
         rows = [_row(found, ordinal, event) for found in findings for ordinal, event in enumerate(found.events)]
         await connection.execute(_INSERT, {"extractions": [_key(found) for found in findings], "events": rows})
 
 
-async def load(connection: AsyncConnection, readings: Sequence[tuple[Announcement, str]]) -> list[Findings]:
+async def load(connection: AsyncConnection, readings: Sequence[tuple[Announcement, str]]) -> list[Extracted]:
     """What is stored for each announcement and model version."""
     found = defaultdict(list)
     if revisions := [announcement.revision for announcement, _ in readings]:
         query = select(events).where(among(events.c.revision, revisions))
         for row in await connection.execute(query.order_by(events.c.ordinal)):
             found[row.revision, row.model_version].append(from_row(row))
-    return [Findings(about, version, found[about.revision, version]) for about, version in readings]
+    return [Extracted(about, version, found[about.revision, version]) for about, version in readings]
 
 
 def from_row(row: Row[Any]) -> Event:
@@ -64,15 +64,15 @@ def from_row(row: Row[Any]) -> Event:
     )
 
 
-def event_id(found: Findings, ordinal: int) -> UUID:
+def event_id(found: Extracted, ordinal: int) -> UUID:
     return digest(*_key(found).values(), ordinal)
 
 
-def _key(found: Findings) -> dict[str, Any]:
+def _key(found: Extracted) -> dict[str, Any]:
     return {"revision": str(found.announcement.revision), "model_version": found.model_version}
 
 
-def _row(found: Findings, ordinal: int, event: Event) -> dict[str, Any]:
+def _row(found: Extracted, ordinal: int, event: Event) -> dict[str, Any]:
     return {
         **_key(found),
         "event_id": str(event_id(found, ordinal)),

@@ -29,7 +29,7 @@ from monitor.alerts.facts import EventJson, Origin, Statement, value
 from monitor.alerts.reconciler import Candidate, Reconciler, Turn
 from monitor.alerts.rules import Rules
 from monitor.identifiers import digest
-from monitor.store.events import Findings, event_id, from_row
+from monitor.store.events import Extracted, event_id, from_row
 from monitor.store.tables import (
     alert_chains,
     alerts,
@@ -63,7 +63,7 @@ class Loaded(NamedTuple):
     heads: dict[Chain, tuple[UUID, UUID]]
 
 
-def turn_of(found: Findings, rules: Rules, *, is_muted: bool = False) -> Turn:
+def turn_of(found: Extracted, rules: Rules, *, is_muted: bool = False) -> Turn:
     about = found.announcement
     citation = _citation(about.id, about, about.published)
     origin = Origin(about.identity, about.revision, found.model_version, citation)

@@ -9,11 +9,11 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from monitor.alerts.chains import Alert, Suppression
+from monitor.alerts.delivery import Delivery, Outcome, Result
 from monitor.alerts.payload import cloud_event, message_key
-from monitor.alerts.receiver import Delivery, Outcome, Verdict
 from monitor.alerts.reconciler import Turn
 from monitor.alerts.rules import Rules
-from monitor.announcement import storable
+from monitor.announcements.announcement import storable
 from monitor.identifiers import digest
 from monitor.store import links
 from monitor.store.locks import lock
@@ -81,15 +81,15 @@ async def record(connection: AsyncConnection, receiver: str, outcomes: Sequence[
     change = update(deliveries).where(deliveries.c.receiver == receiver, deliveries.c.alert_id == bindparam("alert"))
     failure = change.values(failures=deliveries.c.failures + 1)
     statements = {
-        Verdict.SENT: change.values(sent_at=func.clock_timestamp()),
-        Verdict.RETRY: failure,
-        Verdict.REFUSED: failure.values(parked_at=func.clock_timestamp()),
+        Result.SENT: change.values(sent_at=func.clock_timestamp()),
+        Result.RETRY: failure,
+        Result.REFUSED: failure.values(parked_at=func.clock_timestamp()),
     }
-    for verdict, statement in statements.items():
+    for result, statement in statements.items():
         rows = [
             {"alert": outcome.delivery.alert_id, "error": outcome.error and storable(outcome.error)}
             for outcome in outcomes
-            if outcome.verdict is verdict
+            if outcome.result is result
         ]
         if rows:
             await connection.execute(statement, rows)

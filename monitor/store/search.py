@@ -10,8 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from model import BEIJING
-from monitor.alerts.code_lists import normal_code
+from model import BEIJING, normal_code
 from monitor.errors import MonitorError
 from monitor.store.tables import ROLE_TYPES
 

@@ -114,12 +114,13 @@ def die_around(owner, name, *, before=None, after=None):
 
 
 def main():
-    from monitor import cli, consumer
-    from monitor.store import attempts, outbox, write
+    from monitor import cli
+    from monitor.pipeline import consumer, transaction
+    from monitor.store import attempts, outbox
 
     model.Extractor.load = lambda *arguments, **options: ScriptedExtractor()
     die_around(attempts, "claim", before="die-after-fetch")
-    die_around(write, "store_batch", before="die-after-inference", after="die-before-database-commit")
+    die_around(transaction, "store_batch", before="die-after-inference", after="die-before-database-commit")
     die_around(consumer.Consumer, "commit", before="die-before-offset-commit")
     die_around(outbox, "record", before="die-before-marking-alerts")
     cli.main()

@@ -4,7 +4,7 @@ import itertools
 from dataclasses import replace
 
 from monitor.alerts.rules import Rules
-from monitor.message import ALERTS_HEADER, ALERTS_OFF
+from monitor.announcements.message import ALERTS_HEADER, ALERTS_OFF
 from monitor.settings import Settings
 from tests.monitor.helpers import finished_job, halt
 

@@ -13,12 +13,13 @@ from structlog.testing import capture_logs
 
 import model
 from monitor import kafka
-from monitor.alerts.follow import subscribe
 from monitor.alerts.rules import Rules
 from monitor.cli import main
-from monitor.daemon import Daemon
+from monitor.daemon.lifecycle import Daemon
+from monitor.delivery.subscriber import subscribe
+from monitor.pipeline import transaction
 from monitor.settings import Settings
-from monitor.store import migrate, write
+from monitor.store import migrate
 from monitor.store.database import Database
 from tests.monitor.helpers import ScriptedExtractor, encode, eventually
 
@@ -36,7 +37,9 @@ class Store:
         self.rules = Rules(settings, settings.load_schema())
 
     async def write(self, *jobs, version="scripted-1"):
-        stored = await self.database.attempt(lambda session: write.store_batch(session, jobs, version, self.rules))
+        stored = await self.database.attempt(
+            lambda session: transaction.store_batch(session, jobs, version, self.rules)
+        )
         return stored.added
 
     async def rows(self, query):

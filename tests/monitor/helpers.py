@@ -8,9 +8,9 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from model import Argument, Event, Extraction, Schema, Span
-from monitor.jobs import Job
-from monitor.ledger import Ledger
-from monitor.message import Message
+from monitor.announcements.job import Job
+from monitor.announcements.message import Message
+from monitor.kafka.ledger import Ledger
 
 STEP = 500
 DEADLINE_SECONDS = 90

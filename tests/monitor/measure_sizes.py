@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from monitor.announcement import MAX_TEXT_LENGTH
+from monitor.announcements.announcement import MAX_TEXT_LENGTH
 from tests.monitor.helpers import encode, finished_job, halt
 
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from model import Extractor
-from monitor.inputs import read_announcements
+from monitor.announcements.files import read_announcements
 from monitor.sandbox.demo import EXAMPLES
 
 WATCHED = {"suspension", "temporary_halt", "resumption", "delisting", "listing_suspension", "listing_termination"}

@@ -1,0 +1,1 @@
+"""What comes in: messages, feeds' records and files."""

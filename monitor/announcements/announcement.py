@@ -1,0 +1,208 @@
+"""What an announcement is: its fields, its identity, its revisions and its limits."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any, Self
+from uuid import UUID
+
+from model import Document
+from monitor.announcements.feeds import records_in, translate
+from monitor.announcements.published import parse_published
+from monitor.identifiers import digest
+from monitor.settings import MAX_MESSAGE_BYTES
+from monitor.settings.feed_fields import FIELDS, NO_FEED_FIELDS, FeedFields
+
+MAX_TEXT_LENGTH = 4_000_000
+"""Code points of title and body together."""
+MAX_JSON_DEPTH = 64
+MAX_NAME_LENGTH = 256
+"""Code points of `source`, `security_code` and `short_name`. A longer `id` is hashed."""
+
+_ROUNDED = re.compile(r"\d(?:\.\d+)?E\+\d\d")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_JSON_TYPES = {dict: "an object", list: "an array", str: "a string", bool: "a boolean", type(None): "null"}
+
+
+class InvalidMessage(ValueError):
+    """The input is not an announcement, and trying again cannot help. `reason` is a short, stable code."""
+
+    def __init__(self, reason: str, cause: str) -> None:
+        super().__init__(cause)
+        self.reason = reason
+
+
+@dataclass(frozen=True, kw_only=True)
+class Announcement:
+    """One revision of an announcement. `published` is a `date` where the feed gave no time of day."""
+
+    id: str
+    source: str = ""
+    title: str = ""
+    body: str = ""
+    published: date | datetime | None = None
+    security_code: str | None = None
+    short_name: str | None = None
+    url: str | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+    """A feed's own and unknown fields, and the original of an `id` or a `published` that could not be used."""
+    warning: str | None = None
+
+    @classmethod
+    def from_message(cls, value: bytes | None, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
+        """Parses a Kafka message. Raises nothing but `InvalidMessage`."""
+        if value is None:
+            raise InvalidMessage("tombstone", "the message has no value (a tombstone)")
+        if len(value) > MAX_MESSAGE_BYTES:
+            raise InvalidMessage("too_large", f"{len(value):,} bytes is over the limit of {MAX_MESSAGE_BYTES:,}")
+        return cls.from_record(load_json(value), feed_fields)
+
+    @classmethod
+    def from_record(cls, record: object, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
+        """Parses decoded JSON, in our own names or a feed's. Raises nothing but `InvalidMessage`."""
+        if not isinstance(record, dict):
+            raise InvalidMessage("not_object", f"expected a JSON object, found {_json_type(record)}")
+        record = translate(_storable_json(record, depth=1), feed_fields)
+        title, body = _text(record, "title"), _text(record, "body")
+        if (length := len(title) + len(body)) > MAX_TEXT_LENGTH:
+            raise InvalidMessage("too_long", f"{length:,} characters of text is over the limit of {MAX_TEXT_LENGTH:,}")
+        if not (title.strip() or body.strip()):
+            return cls.from_record(_only_record(record, feed_fields), feed_fields)
+
+        extra = {name: value for name, value in record.items() if name not in FIELDS}
+        published, warning = None, None
+        try:
+            if written := _text(record, "published").strip():
+                published = parse_published(written)
+        except ValueError:
+            # The event matters more than its stamp: go on without one, and never guess.
+            extra["published"] = record["published"]
+            warning = f"published is ignored: {record['published']!r:.60} is not a date or time such as 2026-04-03"
+
+        content: dict[str, Any] = {
+            "security_code": _name(record, "security_code") or None,
+            "short_name": _name(record, "short_name") or None,
+            "published": published,
+            "url": _text(record, "url").strip() or None,
+            "title": title,
+            "body": body,
+        }
+        feed_id = _text(record, "id").strip()
+        if len(feed_id) > MAX_NAME_LENGTH:
+            extra["id"], feed_id = feed_id, digest(feed_id).hex
+        elif _ROUNDED.fullmatch(feed_id):
+            # Many announcements share such an id, and would displace each other as revisions.
+            extra["id"], feed_id = feed_id, ""
+            warning = f"id is ignored: a spreadsheet has rounded it to {extra['id']}"
+        feed_id = feed_id or _content_hash(**content)
+        return cls(id=feed_id, source=_name(record, "source"), extra=extra, warning=warning, **content)
+
+    @cached_property
+    def identity(self) -> UUID:
+        """The same for every revision of one announcement."""
+        return digest(self.source, self.id)
+
+    @cached_property
+    def revision(self) -> UUID:
+        """The same for every repeat of this content under this identity. Unknown fields don't count."""
+        content = _content_hash(self.security_code, self.short_name, self.published, self.url, self.title, self.body)
+        return digest(self.source, self.id, content)
+
+    @property
+    def has_body(self) -> bool:
+        return bool(self.body) and not self.body.isspace()
+
+    @property
+    def document(self) -> Document:
+        return Document(
+            id=self.id,
+            title=self.title,
+            body=self.body,
+            published=self.published,
+            security_code=self.security_code,
+            short_name=self.short_name,
+        )
+
+    def to_message(self) -> bytes:
+        """A message that parses back to this announcement."""
+        record = {name: getattr(self, name) for name in FIELDS if getattr(self, name)} | self.extra
+        return json.dumps(record, ensure_ascii=False, default=lambda moment: moment.isoformat()).encode()
+
+
+def load_json(text: str | bytes) -> Any:
+    """Decodes JSON, allowing raw line breaks in strings. A syntax error is the `__cause__` of what it raises."""
+    try:
+        return json.loads(text, strict=False)
+    except UnicodeError as error:
+        raise InvalidMessage("not_text", f"not UTF-8 text: {error}") from None
+    except json.JSONDecodeError as error:
+        raise InvalidMessage("not_json", f"not JSON: {error.msg} (column {error.colno})") from error
+    except ValueError:
+        raise InvalidMessage("not_json", "not JSON: a number has thousands of digits") from None
+    except RecursionError:
+        raise _too_deep() from None
+
+
+def storable(text: str) -> str:
+    """Replaces what PostgreSQL and tokenizers refuse, NUL and lone surrogates, one for one so that offsets hold."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _only_record(response: dict[str, Any], feed_fields: FeedFields) -> object:
+    """What a message without text may still be: a feed's response that wraps one record."""
+    records = records_in(response, feed_fields)
+    if not records:
+        raise InvalidMessage("no_text", "there is neither a title nor a body")
+    if len(records) > 1:
+        cause = (
+            f"it is a whole response of {len(records):,} records; send each alone, or save it and `dlemc publish` it"
+        )
+        raise InvalidMessage("no_text", cause)
+    return records[0]
+
+
+def _storable_json(value: Any, depth: int) -> Any:
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None  # pandas writes NaN for an empty cell.
+    if not isinstance(value, dict | list):
+        return value
+    if depth > MAX_JSON_DEPTH:
+        raise _too_deep()
+    if isinstance(value, list):
+        return [_storable_json(item, depth + 1) for item in value]
+    return {storable(name): _storable_json(item, depth + 1) for name, item in value.items()}
+
+
+def _too_deep() -> InvalidMessage:
+    return InvalidMessage("too_deep", f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}")
+
+
+def _json_type(value: object) -> str:
+    return _JSON_TYPES.get(type(value), "a number")
+
+
+def _text(record: dict[str, Any], name: str) -> str:
+    value = record.get(name)
+    if value is None or isinstance(value, str):
+        return value or ""
+    if name in ("title", "body") or isinstance(value, bool | list | dict):
+        raise InvalidMessage("bad_field", f"{name} must be text, not {_json_type(value)}")
+    return str(value).removesuffix(".0")
+
+
+def _name(record: dict[str, Any], name: str) -> str:
+    text = _text(record, name).strip()
+    if len(text) > MAX_NAME_LENGTH:
+        raise InvalidMessage("bad_field", f"{name} is longer than the limit of {MAX_NAME_LENGTH} characters")
+    return text
+
+
+def _content_hash(
+    security_code: str | None, short_name: str | None, published: date | None, url: str | None, title: str, body: str
+) -> str:
+    return digest(security_code, short_name, published.isoformat() if published else None, url, title, body).hex

@@ -1,0 +1,206 @@
+"""Finds each field of an announcement in a record, under whichever name it has there."""
+
+import ast
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import quote
+
+from monitor.announcements.feeds.securities import choose_security
+from monitor.announcements.feeds.table import FEEDS, LINK_IDS, Feed
+from monitor.announcements.published import parse_published
+from monitor.settings.feed_fields import FIELDS, FeedFields, FieldName
+
+MAX_LIST_CELL = 20_000
+"""Characters of a list that was saved as text."""
+_HIGHLIGHT = re.compile(r"</?em\b[^<>]*>", re.IGNORECASE)
+_ORIGIN = re.compile(r"(?:https?:)?//[^/]*|(?:[a-z0-9-]+\.)+(?:cn|com)(?=/)", re.IGNORECASE)
+_IN_NAMES = str.maketrans("", "", " _-\t\n\ufeff\u200b")
+
+
+def translate(record: dict[str, Any], feed_fields: FeedFields) -> dict[str, Any]:
+    """`record` with our own fields filled in. Those that it has already win, so a second pass changes nothing.
+
+    The feed's fields stay beside ours, except the body. One of ours of the wrong type stays too, to be refused.
+    """
+    fields = _Fields(record, feed_fields)
+    found: dict[str, str] = {name: fields.first(name) for name in ("id", "source", "title", "body", "url")}
+    found["published"] = fields.best_stamp()
+    codes, names = fields.several("security_code"), fields.several("short_name")
+    if fields.feed:
+        found["title"] = _HIGHLIGHT.sub("", found["title"])
+    names = [_HIGHLIGHT.sub("", name).strip("\ufffd") for name in names]  # Fixed-width exports pad with NUL.
+    found["security_code"], found["short_name"] = choose_security(codes, names, found["title"])
+    if fields.feed:
+        _complete(found, fields.feed, fields)
+
+    moved = None if record.get("body") == found["body"] else found["body"]
+    translated = {name: value for name, value in record.items() if not (moved and value is moved)}
+    for name, value in found.items():
+        if _may_be_replaced(name, record.get(name)) and (value or isinstance(record.get(name), list)):
+            translated[name] = value
+    return translated
+
+
+def field_of(name: str, feed_fields: FeedFields) -> FieldName | None:
+    """What a column or key of this name holds. Where it holds several fields, the first."""
+    key = _fold(name)
+    for field in FIELDS:
+        for known in names_of(field, feed_fields):
+            if key in (_fold(known), _fold(known.partition(".")[0])):
+                return field
+    return None
+
+
+def has_text(record: dict[str, Any], feed_fields: FeedFields) -> bool:
+    fields = _Fields(record, feed_fields)
+    return bool(fields.first("title") or fields.first("body"))
+
+
+def names_of(field: FieldName, feed_fields: FeedFields, feed: Feed | None = None) -> list[str]:
+    """The best first: our own, the user's, the record's feed's, and then every other feed's."""
+    tables = [feed_fields, *((feed.names, feed.common_words) if feed else ()), *(other.names for other in FEEDS)]
+    return list(dict.fromkeys([field, *(name for table in tables for name in table.get(field, ()))]))
+
+
+class _Fields:
+    """A record whose names are matched without regard to case, width, spaces and underscores."""
+
+    def __init__(self, record: dict[str, Any], feed_fields: FeedFields) -> None:
+        self._record = record
+        self._feed_fields = feed_fields
+        self._folded = {_fold(name): value for name, value in record.items() if not _is_blank(value)}
+        self.feed, self._names = _shape(_known_names().intersection(map(_fold, record)))
+
+    def get(self, name: str) -> Any:
+        exact = self._record.get(name)
+        return self._folded.get(_fold(name)) if _is_blank(exact) else exact
+
+    def first(self, field: FieldName) -> str:
+        return next(self._texts(field), "")
+
+    def best_stamp(self) -> str:
+        stamps = list(self._texts("published"))
+        for stamp in stamps:
+            with suppress(ValueError):
+                parse_published(stamp)
+                return stamp
+        return stamps[0] if stamps else ""
+
+    def several(self, field: FieldName) -> list[str]:
+        """The values of a field that may be a list. Blanks keep their places, so that codes and names pair up."""
+        for value in self._values(field):
+            value = _as_list(value)
+            texts = [_as_text(item, field) for item in (value if isinstance(value, list) else [value])]
+            if any(texts):
+                return texts
+        return []
+
+    def _texts(self, field: FieldName) -> Iterator[str]:
+        return filter(None, (_as_text(value, field) for value in self._values(field)))
+
+    def _values(self, field: FieldName) -> Iterator[Any]:
+        for name in (field, *self._feed_fields.get(field, ()), *self._names[field]):
+            value = self.get(name)
+            if value is None and "." in name:
+                outer, *inner = name.split(".")
+                value = self.get(outer)
+                for step in inner:
+                    value = _step_into(_as_list(value), step)
+            if value is not None:
+                yield value
+
+
+@cache
+def _known_names() -> frozenset[str]:
+    names = [name for feed in FEEDS for field in FIELDS for name in names_of(field, {}, feed)]
+    marks = [part for feed in FEEDS for mark in feed.marks for part in mark.split("+")]
+    return frozenset(map(_fold, [*names, *(name.partition(".")[0] for name in names), *marks]))
+
+
+@lru_cache(maxsize=256)
+def _shape(present: frozenset[str]) -> tuple[Feed | None, dict[FieldName, list[str]]]:
+    """The feed whose records have these names, and for each field the feeds' names that are worth looking up."""
+    marked = (feed for feed in FEEDS for mark in feed.marks if present.issuperset(_fold(mark).split("+")))
+    feed = next(marked, None)
+
+    def is_present(name: str) -> bool:
+        return _fold(name) in present or _fold(name.partition(".")[0]) in present
+
+    return feed, {field: list(filter(is_present, names_of(field, {}, feed)[1:])) for field in FIELDS}
+
+
+def _complete(found: dict[str, str], feed: Feed, fields: _Fields) -> None:
+    """Adds what follows from knowing the feed: a whole link, an id and a source."""
+    link = found["url"].strip()
+    origin = _ORIGIN.match(link)
+    path = "/" + link[origin.end() if origin else 0 :].lstrip("/")
+    if link and feed.site and not link.lower().startswith(("http://", "https://")):
+        found["url"] = (f"https://{origin[0].lstrip('/')}" if origin else feed.site) + path
+    if not link and feed.web_page and found["id"] and found["security_code"]:
+        found["url"] = feed.web_page.format_map({name: quote(found[name], "") for name in ("id", "security_code")})
+
+    source = feed.source
+    if not found["id"] and link and feed.link_is_id:
+        found["id"] = path
+    for site, pattern in LINK_IDS.items():
+        if not found["id"] and (match := pattern.search(link)):
+            found["id"], source = match[1], site
+    found["source"] = found["source"] or source
+
+    # As a revision, a later page would displace the first and retract its events.
+    page = _as_text(fields.get(feed.page_number), "id").strip() if feed.page_number else ""
+    if found["id"] and page not in ("", "0", "1") and not found["id"].endswith(f"#{page}"):
+        found["id"] += f"#{page}"
+
+
+def _step_into(value: Any, name: str) -> Any:
+    if isinstance(value, list):
+        return [item.get(name) for item in value if isinstance(item, dict) and not _is_index(item)]
+    return value.get(name) if isinstance(value, dict) else None
+
+
+def _is_index(entry: dict[str, Any]) -> bool:
+    """Eastmoney lists indexes among the securities, with codes that are also shares' codes."""
+    return "INV" in str(entry.get("ann_type")).upper().replace(" ", "").split(",")
+
+
+def _as_list(value: Any) -> Any:
+    """A table's cell holds a list as JSON or, if pandas saved it, as Python writes it."""
+    if isinstance(value, str) and value.startswith("[") and len(value) <= MAX_LIST_CELL:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(value)
+    return value
+
+
+def _as_text(value: Any, field: FieldName) -> str:
+    if isinstance(value, str):
+        return "" if _is_blank(value) else value
+    if field in ("title", "body") or isinstance(value, bool) or not isinstance(value, int | float):
+        return ""
+    number = str(value).removesuffix(".0")
+    return number.zfill(6) if field == "security_code" else number
+
+
+def _may_be_replaced(name: str, given: Any) -> bool:
+    if name in ("security_code", "short_name"):
+        return not isinstance(given, dict | bool)
+    return _is_blank(given) or isinstance(given, str)
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def _fold(name: str) -> str:
+    return _fold_short(name[:200])
+
+
+@lru_cache(maxsize=2048)
+def _fold_short(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().translate(_IN_NAMES)

@@ -1,0 +1,35 @@
+"""The security under which a record is filed, from codes as feeds and spreadsheets write them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from model import SecurityKind, clean_code, kind_of_code, match_code
+
+_SEPARATORS = re.compile(r"[,，、;；]")
+_SUBJECT = re.compile(r"关于(?:公司)?[“\"「]?(.*)")
+
+
+def choose_security(codes: Sequence[str], names: Sequence[str], title: str) -> tuple[str, str]:
+    """Of several, the one that the title is about or names first, else the first mainland share, with its name."""
+    if len(codes) == 1 and len(parts := _SEPARATORS.split(codes[0])) > 1 and all(map(match_code, parts)):
+        codes, names = parts, [part for name in names for part in _SEPARATORS.split(name)]
+    codes = [clean_code(code) for code in codes] or [""] * len(names)
+    if len(names) != len(codes):
+        names = [names[0] if len(names) == 1 else ""] * len(codes)
+    heading = _compact(title[:200])
+    # In 甲股份:关于“甲转债”摘牌的公告 the share is only the filer. If 股票 is there too, its events need its code.
+    subject = match[1] if "股票" not in heading and (match := _SUBJECT.search(heading)) else ""
+
+    def rank(security: tuple[str, str]) -> tuple[bool, bool, int, bool]:
+        code, name = security[0], _compact(security[1])
+        place = heading.find(name) if name and name in heading else len(heading)
+        is_share = len(code) == 6 and kind_of_code(code) == SecurityKind.SHARE
+        is_subject = len(code) == 6 and not is_share and bool(name) and subject.startswith(name)
+        return not code, not is_subject, place, not is_share
+
+    return min(zip(codes, names, strict=True), key=rank, default=("", ""))
+
+
+def _compact(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).split())

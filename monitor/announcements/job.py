@@ -1,0 +1,37 @@
+"""A message on its way from Kafka to the database."""
+
+import time
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from model import Extraction
+from monitor import metrics
+from monitor.announcements.announcement import Announcement, InvalidMessage
+from monitor.announcements.message import Message
+from monitor.kafka.ledger import Ledger
+from monitor.settings.feed_fields import NO_FEED_FIELDS, FeedFields
+
+
+class Rejection(NamedTuple):
+    reason: str
+    cause: str
+
+
+@dataclass(eq=False)
+class Job:
+    """It reaches the database with a `rejection`, with an `extraction`, or with neither if it is there already."""
+
+    message: Message
+    ledger: Ledger
+    announcement: Announcement | None = None
+    extraction: Extraction | None = None
+    rejection: Rejection | None = None
+    fetched_at: float = field(default_factory=time.monotonic)
+
+    @classmethod
+    def parse(cls, message: Message, ledger: Ledger, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
+        try:
+            with metrics.STAGE_SECONDS.labels("parse").time():
+                return cls(message, ledger, Announcement.from_message(message.value, feed_fields))
+        except InvalidMessage as error:
+            return cls(message, ledger, rejection=Rejection(error.reason, str(error)))

@@ -1,0 +1,1 @@
+"""The running process: its start, its chores and its end."""

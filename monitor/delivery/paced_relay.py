@@ -1,0 +1,115 @@
+"""Carries alerts from the outbox to one HTTP receiver: take a turn, send one request, mark.
+
+Requests are evenly spaced. The first alert of a burst leaves at once, and those that gather meanwhile share the next.
+"""
+
+import asyncio
+from typing import NamedTuple
+
+import structlog
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from monitor import metrics
+from monitor.alerts.delivery import Delivery, Outcome, Result
+from monitor.delivery.receivers.endpoint import Blame, Endpoint, Failure
+from monitor.delivery.relay import BUSY_SECONDS, POLL_SECONDS, BaseRelay
+from monitor.identifiers import digest
+from monitor.store import outbox, pacing
+from monitor.store.database import Database
+from monitor.store.locks import try_lock
+from monitor.waiting import wait_at_most
+
+log = structlog.get_logger(__name__)
+
+BACKOFF_SECONDS = (1, 2, 4, 8, 15, 30)
+"""After each failure in a row. It stays short, because a late halt is of little use."""
+MARK_SECONDS = 5
+"""What a turn allows, beyond the request, for writing down its outcome."""
+
+
+class Claim(NamedTuple):
+    turn: pacing.Booking
+    deliveries: list[Delivery]
+
+
+class PacedRelay(BaseRelay):
+    def __init__(self, database: Database, endpoint: Endpoint, connections: asyncio.Semaphore) -> None:
+        """Relays share `connections`, so that many receivers cannot take the writer's."""
+        super().__init__(database, endpoint.name)
+        self._endpoint = endpoint
+        self._connections = connections
+        self._most = endpoint.max_alerts
+        """Halved when a digest is turned down, to find out if one alert is the cause."""
+        self._doubted: list[Delivery] = []
+        """Turned down alone, for no sure reason. Alerts about other securities go first."""
+
+    async def run(self) -> None:
+        while True:
+            self._woken.clear()
+            finishing = self._finishing
+            async with self._connections:
+                claim = await self._database.persist(self._claim)
+            if isinstance(claim, Claim):
+                await self._send(claim)
+            elif finishing:
+                return
+            elif claim is None:
+                await wait_at_most(self._woken, POLL_SECONDS)
+            else:
+                await asyncio.sleep(min(claim, POLL_SECONDS))
+
+    async def _claim(self, connection: AsyncConnection) -> Claim | float | None:
+        """A turn with its deliveries, or the seconds until the next turn, or None if nothing is owed."""
+        if not await try_lock(connection, digest("relay", self._name)):
+            return 4 * BUSY_SECONDS
+        if seconds := await pacing.seconds_until_next(connection, self._name):
+            return seconds
+        deliveries = await pacing.owed(connection, self._name, self._doubted, self._most)
+        if not deliveries and self._doubted:
+            self._doubted.clear()
+            deliveries = await pacing.owed(connection, self._name, (), self._most)
+        if not deliveries:
+            self._most = self._endpoint.max_alerts
+            return None
+        # If this process dies, the request may have arrived at the last moment.
+        longest = self._endpoint.settings.timeout + MARK_SECONDS + self._endpoint.spacing
+        return Claim(await pacing.take(connection, self._name, longest), deliveries)
+
+    async def _send(self, claim: Claim) -> None:
+        request, count = self._endpoint.pack([delivery.payload for delivery in claim.deliveries])
+        carried = claim.deliveries[:count]
+        with metrics.REQUEST_SECONDS.labels(self._name).time():
+            failure = await self._endpoint.post(request)
+        result = self._weigh(carried, failure)
+        pause, cause = self._endpoint.spacing, None
+        if failure:
+            backoff = 0 if failure.blame is Blame.CONTENT else BACKOFF_SECONDS[: claim.turn.failures + 1][-1]
+            pause, cause = max(pause, backoff, failure.wait), failure.cause
+        outcomes = [Outcome(delivery, result, cause) for delivery in carried]
+
+        async def mark(connection: AsyncConnection) -> None:
+            await outbox.record(connection, self._name, outcomes)
+            await pacing.end(connection, self._name, claim.turn, pause, failed=failure is not None)
+
+        async with self._connections:
+            await self._database.persist(mark)
+
+        self._count(outcomes)
+        if result is Result.RETRY:
+            log.warning("alerts delayed", receiver=self._name, cause=cause, retry_in=round(pause, 1))
+        elif result is Result.SENT and claim.turn.failures:
+            log.info("receiver takes alerts again", receiver=self._name)
+
+    def _weigh(self, carried: list[Delivery], failure: Failure | None) -> Result:
+        if failure is None:
+            self._most = min(2 * self._most, self._endpoint.max_alerts)
+            return Result.SENT
+        if failure.blame is Blame.RECEIVER:
+            return Result.RETRY
+        if len(carried) > 1:
+            self._most = len(carried) // 2
+        elif failure.blame is Blame.CONTENT:
+            return Result.REFUSED
+        else:
+            self._doubted += carried
+        return Result.RETRY

@@ -1,0 +1,1 @@
+"""From Kafka to the database: consumer, batcher, worker, writer and the transaction."""

@@ -1,0 +1,49 @@
+"""The one bound on how many messages are on their way from Kafka to the database."""
+
+import asyncio
+
+from monitor import metrics
+from monitor.announcements.job import Job
+from monitor.waiting import wait_at_most
+
+MAX_MESSAGES = 1000
+MAX_BYTES = 64 * 1024 * 1024
+
+
+class Backlog:
+    """Counts every job from its fetch to its end, and so bounds each queue that it passes through."""
+
+    def __init__(self) -> None:
+        self._messages = 0
+        self._bytes = 0
+        self._shrank = asyncio.Event()
+        self.moved = asyncio.Event()
+        """Set when there may be an offset to commit."""
+
+    @property
+    def room(self) -> int:
+        return MAX_MESSAGES - self._messages if self._bytes < MAX_BYTES else 0
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._messages
+
+    def add(self, job: Job) -> None:
+        job.ledger.open(job.message.offset)
+        self._count(job, +1)
+
+    def remove(self, job: Job) -> None:
+        """For a job that is in the database, or whose ledger is abandoned."""
+        job.ledger.close(job.message.offset)
+        self._count(job, -1)
+        self._shrank.set()
+        self.moved.set()
+
+    async def wait_for_removal(self, seconds: float) -> None:
+        self._shrank.clear()
+        await wait_at_most(self._shrank, seconds)
+
+    def _count(self, job: Job, sign: int) -> None:
+        self._messages += sign
+        self._bytes += sign * job.message.size
+        metrics.QUEUED.set(self._messages)

@@ -1,0 +1,98 @@
+"""Chooses what the model reads next. There is no timer: a batch takes what has queued, up to a token budget."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from model import Document, Reading
+from monitor.announcements.job import Job
+
+MAX_DOCUMENTS = 256
+NEW_CHARACTERS_A_TOKEN = 32
+LONG_DOCUMENT = 20_000
+"""Characters above which a document may be overtaken by a later one with the same Kafka key."""
+
+
+@dataclass(eq=False)
+class Task:
+    """A job while the model has it."""
+
+    job: Job
+    document: Document
+    reading: Reading | None = None
+    deaths: int | None = None
+    """How many processes have died while reading this message. None until the database has been asked."""
+    finished: bool = False
+
+    @property
+    def length(self) -> int:
+        return len(self.document.title) + len(self.document.body)
+
+    @property
+    def cost(self) -> int:
+        """Tokens of the next step. Most text never reaches BERT, so new documents are taken on many at a time."""
+        return self.reading.cost if self.reading else self.length // NEW_CHARACTERS_A_TOKEN + 1
+
+
+Step = TypeVar("Step", Task, Reading)
+
+
+def within_budget(steps: Iterable[Step], token_budget: int) -> list[Step]:
+    """The leading steps that fit the budget. The first always does."""
+    batch: list[Step] = []
+    tokens = 0
+    for step in steps:
+        tokens += step.cost
+        if batch and (tokens > token_budget or len(batch) == MAX_DOCUMENTS):
+            break
+        batch.append(step)
+    return batch
+
+
+class Batcher:
+    """Batches lead in turn with the shortest document and with the oldest.
+
+    So a short document waits for a step or two of a long one, and the oldest gets at least every second batch.
+    """
+
+    def __init__(self, token_budget: int) -> None:
+        self._budget = token_budget
+        self._tasks: list[Task] = []
+        self._shortest_leads = False
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return tuple(self._tasks)
+
+    def add(self, task: Task) -> None:
+        self._tasks.append(task)
+
+    def next_batch(self) -> list[Task]:
+        waiting = [task for task in self._tasks if not task.finished]
+        self._shortest_leads = not self._shortest_leads
+        if self._shortest_leads:
+            waiting.sort(key=lambda task: task.length)
+        return within_budget(waiting, self._budget)
+
+    def pop_finished(self) -> list[Task]:
+        """Finished tasks in their order of arrival, but for those that would overtake one with the same key.
+
+        Where the input is keyed by security, this keeps a resumption from being announced before its halt.
+        """
+        finished, kept = [], []
+        waiting_keys: set[bytes | None] = set()
+        for task in self._tasks:
+            key = task.job.message.key
+            if task.finished and (key is None or key not in waiting_keys):
+                finished.append(task)
+                continue
+            kept.append(task)
+            if task.length <= LONG_DOCUMENT:
+                waiting_keys.add(key)
+        self._tasks = kept
+        return finished
+
+    def pop_abandoned(self) -> list[Task]:
+        abandoned = [task for task in self._tasks if task.job.ledger.abandoned]
+        self._tasks = [task for task in self._tasks if not task.job.ledger.abandoned]
+        return abandoned

@@ -1,0 +1,100 @@
+"""The extractor on a thread of its own, so that the event loop goes on with heartbeats, fetches and writes."""
+
+import asyncio
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from functools import partial
+from typing import Self, TypeVar
+
+import model
+from model import Document, Extraction, Reading
+from monitor import metrics
+from monitor.errors import MonitorError, describe
+from monitor.pipeline.batcher import within_budget
+from monitor.settings import Settings
+
+T = TypeVar("T")
+
+KNOWN_GOOD = Document(
+    id="known-good",
+    title="澄江精工股份有限公司关于股票停牌的公告",
+    body="因筹划控制权变更，本公司股票（证券简称：澄江精工，证券代码：603998）自2026年3月9日开市起停牌。",
+    published=date(2026, 3, 6),
+)
+"""Any working model reads this without an error. It tells a bad document from a broken model."""
+
+
+class ModelFailed(Exception):
+    """The model raised. Only the text is kept: the traceback would hold on to the tensors of a batch too large."""
+
+
+class ModelHung(MonitorError):
+    """A thread cannot be cancelled, so the process has to end."""
+
+
+class Inference:
+    def __init__(self, extractor: model.Extractor, thread: ThreadPoolExecutor, timeout: float) -> None:
+        self.extractor = extractor
+        self._thread = thread
+        self._timeout = timeout
+
+    @classmethod
+    async def load(cls, settings: Settings) -> Self:
+        thread = ThreadPoolExecutor(1, thread_name_prefix="model")
+        load = partial(
+            model.Extractor.load,
+            settings.model,
+            device=settings.device,
+            encoder=settings.encoder,
+            precision=settings.precision,
+            screen=settings.screen,
+        )
+        return cls(await asyncio.wrap_future(thread.submit(load)), thread, settings.model_timeout)
+
+    async def begin(self, documents: Sequence[Document]) -> list[Reading]:
+        with metrics.STAGE_SECONDS.labels("tokenize").time():
+            return await self._call(lambda: [self.extractor.begin(document) for document in documents])
+
+    async def advance(self, readings: Sequence[Reading]) -> None:
+        metrics.BATCH_DOCUMENTS.observe(len(readings))
+        metrics.BATCH_TOKENS.observe(sum(reading.cost for reading in readings))
+        with metrics.STAGE_SECONDS.labels("infer").time():
+            await self._call(lambda: self.extractor.advance(readings))
+
+    async def read(self, documents: Sequence[Document]) -> list[Extraction]:
+        """Whole documents, for when nothing else is waiting for the model."""
+        readings = await self.begin(documents)
+        while unfinished := [reading for reading in readings if reading.result is None]:
+            await self.advance(within_budget(unfinished, self.extractor.token_budget))
+        return [checked(reading.result) for reading in readings if reading.result]
+
+    async def require_working(self) -> None:
+        try:
+            await self.read([KNOWN_GOOD])
+        except ModelFailed as error:
+            raise MonitorError(f"the model fails on a known good document, so no input is blamed: {error}") from None
+
+    async def _call(self, function: Callable[[], T]) -> T:
+        def guarded() -> T | ModelFailed:
+            try:
+                return function()
+            except Exception as error:
+                return ModelFailed(describe(error))
+
+        try:
+            async with asyncio.timeout(self._timeout):
+                result = await asyncio.wrap_future(self._thread.submit(guarded))
+        except TimeoutError:
+            raise ModelHung(f"the model has not answered in {self._timeout:g} s (DLEMC_MODEL_TIMEOUT)") from None
+        if isinstance(result, ModelFailed):
+            metrics.MODEL_FAILURES.inc()
+            raise result
+        return result
+
+
+def checked(extraction: Extraction) -> Extraction:
+    if not all(math.isfinite(event.confidence) for event in extraction.events):
+        raise ModelFailed("a confidence is not a number")
+    return extraction

@@ -1,0 +1,148 @@
+"""Takes announcements through the model, and decides who is to blame when that fails."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+
+import structlog
+
+from model import Reading
+from monitor import metrics
+from monitor.announcements.job import Job, Rejection
+from monitor.pipeline.backlog import Backlog
+from monitor.pipeline.batcher import Batcher, Task, within_budget
+from monitor.pipeline.inference import Inference, ModelFailed, checked
+from monitor.store import attempts
+from monitor.store.database import Database
+
+log = structlog.get_logger(__name__)
+
+MAX_DEATHS = 3
+
+
+class Worker:
+    """A process cannot record its own death, so a death is written down first and struck out on survival."""
+
+    def __init__(self, inference: Inference, database: Database, backlog: Backlog, hand_on: Callable[[Job], None]):
+        self._inference = inference
+        self._database = database
+        self._backlog = backlog
+        self._hand_on = hand_on
+        self._batcher = Batcher(inference.extractor.token_budget)
+        self._arrived = asyncio.Event()
+        self._model_is_proven = False
+
+    def accept(self, job: Job) -> None:
+        if job.announcement is None:
+            self._hand_on(job)
+        else:
+            self._batcher.add(Task(job, job.announcement.document))
+            self._arrived.set()
+
+    async def run_forever(self) -> None:
+        while True:
+            abandoned = self._batcher.pop_abandoned()
+            await self._acquit(abandoned)
+            for task in abandoned:
+                self._backlog.remove(task.job)
+            for task in self._batcher.pop_finished():
+                self._hand_on(task.job)
+            if batch := self._batcher.next_batch():
+                await self._take_turn(batch)
+            else:
+                self._arrived.clear()
+                await self._arrived.wait()
+
+    async def release(self) -> None:
+        """For an orderly stop, which is no fault of the documents that were being read."""
+        await self._acquit(self._batcher.tasks)
+
+    async def _take_turn(self, batch: list[Task]) -> None:
+        await self._claim([task for task in batch if task.deaths is None])
+        unfinished = [task for task in batch if not task.finished]
+        await self._step([task for task in unfinished if not task.deaths])
+        for task in unfinished:
+            if task.deaths:
+                await self._step_suspect(task, task.deaths)
+
+    async def _claim(self, tasks: list[Task]) -> None:
+        if not tasks:
+            return
+        jobs = [task.job for task in tasks]
+        histories = await self._database.persist(lambda connection: attempts.claim(connection, jobs))
+        for task in tasks:
+            history = histories[task.job.message.fingerprint]
+            metrics.STAGE_SECONDS.labels("queue").observe(time.monotonic() - task.job.fetched_at)
+            task.deaths = history.deaths
+            if history.is_dead_letter:
+                task.job.announcement = None
+            if history.is_dead_letter or history.is_stored:
+                task.finished = True
+            elif history.copy_crashed and not task.job.message.is_replay:
+                task.deaths = MAX_DEATHS
+
+    async def _step_suspect(self, task: Task, deaths: int) -> None:
+        """The count is raised only while this document has the model to itself, so it is blamed for no other."""
+        if deaths >= MAX_DEATHS:
+            await self._inference.require_working()
+            self._reject(task, "model_crash", f"the process died or hung {deaths} times while reading this text")
+            return
+        if not self._model_is_proven:
+            # A model that dies on every text must die here, where no document is counted.
+            await self._inference.require_working()
+            self._model_is_proven = True
+        if task.reading is None:
+            log.warning("reading a suspect alone", message=task.job.message.place, deaths=deaths)
+        counts = {task.job.message.fingerprint: deaths + 1}
+        await self._database.persist(lambda connection: attempts.set_deaths(connection, counts))
+        await self._step([task])
+        await self._acquit([task])
+
+    async def _acquit(self, tasks: Iterable[Task]) -> None:
+        if counts := {task.job.message.fingerprint: task.deaths for task in tasks if task.deaths is not None}:
+            await self._database.persist(lambda connection: attempts.set_deaths(connection, counts))
+
+    async def _step(self, tasks: list[Task]) -> None:
+        """One step for each task. A batch that fails is halved until the failure is gone or has one owner."""
+        try:
+            await self._advance(tasks)
+        except ModelFailed as error:
+            log.warning("the model failed", documents=len(tasks), error=str(error))
+            tasks = [task for task in tasks if not task.finished]
+            if len(tasks) == 1:
+                await self._give_last_chance(tasks[0])
+            else:
+                await self._step(tasks[: len(tasks) // 2])
+                await self._step(tasks[len(tasks) // 2 :])
+
+    async def _give_last_chance(self, task: Task) -> None:
+        await self._inference.require_working()
+        try:
+            await self._advance([task])  # The first failure may have been a passing shortage of memory.
+        except ModelFailed as error:
+            await self._inference.require_working()
+            self._reject(task, "model_error", str(error))
+
+    async def _advance(self, tasks: list[Task]) -> None:
+        if unread := [task for task in tasks if task.reading is None]:
+            readings = await self._inference.begin([task.document for task in unread])
+            for task, reading in zip(unread, readings, strict=True):
+                task.reading = reading
+        if unfinished := [task.reading for task in tasks if task.reading and task.reading.result is None]:
+            # Now that the true costs are known, some may have to wait for the next batch.
+            await self._inference.advance(within_budget(unfinished, self._inference.extractor.token_budget))
+        for task in tasks:
+            if task.reading and task.reading.result:
+                task.job.extraction = checked(task.reading.result)
+                task.finished = True
+                _count_windows(task.reading)
+
+    def _reject(self, task: Task, reason: str, cause: str) -> None:
+        task.job.rejection = Rejection(reason, cause)
+        task.finished = True
+
+
+def _count_windows(reading: Reading) -> None:
+    metrics.WINDOWS.labels("cues").inc(reading.windows_without_cue)
+    metrics.WINDOWS.labels("screen").inc(reading.windows_screened_out)
+    metrics.WINDOWS.labels("bert").inc(reading.windows - reading.windows_without_cue - reading.windows_screened_out)

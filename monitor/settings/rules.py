@@ -1,0 +1,95 @@
+"""One `[[rules]]` table of the settings, and the age limit. docs/alerts.md explains each key."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from model import SecurityKind, normal_code
+
+KAFKA = "kafka"
+Exchange = Literal["SSE", "SZSE", "BSE", "NEEQ", "HKEX"]
+
+_AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhd]?)")
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+_CHINESE = {
+    "上交所": "SSE",
+    "深交所": "SZSE",
+    "北交所": "BSE",
+    "新三板": "NEEQ",
+    "港交所": "HKEX",
+    "股票": "share",
+    "优先股": "preferred",
+    "债券": "bond",
+    "基金": "fund",
+}
+
+
+def _read_age(written: object) -> object:
+    match = _AGE.fullmatch(str(written).strip().lower())
+    if match:
+        return float(match[1]) * _SECONDS[match[2]]
+    if isinstance(written, str) and not written.startswith("P"):
+        raise ValueError("expected seconds, or a span such as 90m, 36h or 3d")
+    return written
+
+
+Age = Annotated[timedelta, Field(ge=timedelta(0)), BeforeValidator(_read_age)]
+
+
+class RuleSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str | None = None
+    receivers: tuple[str, ...] = Field(min_length=1)
+    types: tuple[str, ...] | None = Field(default=None, min_length=1)
+    watchlist: frozenset[str] | Path | None = None
+    exchanges: tuple[Exchange, ...] | None = Field(default=None, min_length=1)
+    kinds: tuple[SecurityKind, ...] | None = Field(default=None, min_length=1)
+    min_confidence: float = Field(default=0, ge=0, le=1)
+    master_only: bool = False
+    if_unknown: Literal["send", "skip"] = "send"
+
+    @field_validator("receivers", "types", mode="before")
+    @classmethod
+    def _take_one_as_a_list(cls, value: object) -> object:
+        return re.findall(r"[^\s,，、]+", value) if isinstance(value, str) else value
+
+    @field_validator("exchanges", "kinds", mode="before")
+    @classmethod
+    def _translate(cls, value: object) -> object:
+        names = cls._take_one_as_a_list(value)
+        spellings = _CHINESE | {english.lower(): english for english in _CHINESE.values()}
+        return [spellings.get(str(name).lower(), name) for name in names] if isinstance(names, list) else names
+
+    @field_validator("watchlist", mode="plain")
+    @classmethod
+    def _read_watchlist(cls, value: object) -> frozenset[str] | Path:
+        if isinstance(value, str | Path):
+            return Path(value)
+        if not (isinstance(value, list) and value):
+            raise ValueError("expected a list of codes, or the name of a file")
+        codes = {str(written): normal_code(str(written)) for written in value}
+        if wrong := [written for written, code in codes.items() if code is None]:
+            raise ValueError(f"{wrong[0]!r} is not a security's code")
+        return frozenset(filter(None, codes.values()))
+
+
+def find_lists_beside(config: Path, values: dict[str, Any]) -> None:
+    """A list that the settings file names is looked for from that file's folder, wherever the daemon was started."""
+    rules = values.get("rules")
+    tables = [(rule, "watchlist") for rule in rules] if isinstance(rules, list) else []
+    for table, key in [*tables, (values, "code_changes")]:
+        if isinstance(table, dict) and isinstance(table.get(key), str):
+            table[key] = config.parent / Path(table[key]).expanduser()
+
+
+def explain_rule_problem(place: tuple[Any, ...], kind: str, message: str) -> str:
+    """`place` is where pydantic found it, below `rules`."""
+    if len(place) < 2:
+        return "DLEMC_RULES: begin each rule with [[rules]], in double brackets"
+    if kind == "extra_forbidden":
+        message = f"a rule has only the keys {', '.join(RuleSettings.model_fields)}"
+    return f"DLEMC_RULES: rule {place[0] + 1}, {place[1]}: {message}"

@@ -1,0 +1,133 @@
+"""JSON Schema for what goes in and what comes out. Both allow other keys, since later releases may add some."""
+
+from typing import Any, get_args
+
+from model import Schema
+from monitor.alerts.chains import Kind
+from monitor.announcements.announcement import MAX_NAME_LENGTH, MAX_TEXT_LENGTH
+from monitor.announcements.feeds.fields import names_of
+from monitor.settings.feed_fields import FIELDS, FeedFields, FieldName
+
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+Json = dict[str, Any]
+
+_MEANINGS: dict[FieldName, str] = {
+    "id": "With source, the identity. Other content under a known identity is a revision. By default a hash.",
+    "source": "The feed's name. A known feed's records imply it.",
+    "title": "Plain text.",
+    "body": "Plain text.",
+    "published": "A date, a time (in Beijing unless it has a zone), or seconds or milliseconds since 1970.",
+    "security_code": "The security under which it is filed.",
+    "short_name": "That security's short name.",
+    "url": "The link that alerts carry.",
+}
+
+
+def announcement_schema(feed_fields: FeedFields) -> Json:
+    properties: Json = {}
+    for field in FIELDS:
+        properties[field] = _own_field(field)
+        for name in names_of(field, feed_fields)[1:]:
+            properties.setdefault(name.partition(".")[0], {"description": f"Gives {field} where that is absent."})
+    text_names = [*names_of("title", feed_fields), *names_of("body", feed_fields), "TITLE"]
+    return {
+        "title": "Announcement",
+        "description": "A message of the input topic. It needs a title or a body, under our name for it or a feed's.",
+        "type": "object",
+        "properties": properties,
+        "anyOf": [_has_text(name.split(".")) for name in text_names],
+    }
+
+
+def alert_schema(schema: Schema) -> Json:
+    roles = {name: {**_ARGUMENT, "description": role.chinese} for name, role in schema.roles.items()}
+    data = _object(
+        {
+            "type": {**_text("The event's type."), "examples": list(schema.types)},
+            "master": {"type": "boolean", "description": "Whether the announcement is chiefly about this event."},
+            "confidence": {"type": "number", "minimum": 0, "maximum": 1},
+            "evidence": _object({**_SPAN["properties"], "text": _text("The words that announce the event.")}),
+            "arguments": {"type": "object", "properties": roles, "additionalProperties": _ARGUMENT},
+            "first_alert_id": _uuid("The id of the created alert that this one continues, or its own."),
+            "model_version": _text("The model that found the event."),
+            "announcement": _ANNOUNCEMENT,
+        },
+        optional={
+            "previous": {
+                "type": "object",
+                "description": "In an update, each changed role's value as last told.",
+                "additionalProperties": {"type": ["string", "null"]},
+            },
+            "contradicted_by": {
+                "type": "array",
+                "description": "In an update, the announcements that still state another date or time.",
+                "items": _ANNOUNCEMENT,
+            },
+        },
+    )
+    envelope = {
+        "specversion": {"const": "1.0"},
+        "id": _uuid("The same on every repeat of this alert."),
+        "source": {"const": "dlemc-monitor"},
+        "type": {"enum": [f"dlemc.event.{kind}" for kind in get_args(Kind)]},
+        "subject": _text("The security's code, else its name, else the announcement's id."),
+        "time": {**_text("When the alert was made."), "format": "date-time"},
+        "datacontenttype": {"const": "application/json"},
+        "data": data,
+    }
+    return {"title": "Alert", "description": "A CloudEvents 1.0 message about one event.", **_object(envelope)}
+
+
+def _own_field(field: FieldName) -> Json:
+    if field in ("title", "body"):
+        return {**_text(_MEANINGS[field], nullable=True), "maxLength": MAX_TEXT_LENGTH}
+    is_security = field in ("security_code", "short_name")
+    types = ["string", "number", *(["array"] if is_security else []), "null"]
+    limit = {"maxLength": MAX_NAME_LENGTH} if is_security or field == "source" else {}
+    return {"type": types, "description": _MEANINGS[field], **limit}
+
+
+def _has_text(path: list[str]) -> Json:
+    return _object({path[0]: _has_text(path[1:])}) if path else {"type": "string", "pattern": r"\S"}
+
+
+def _object(required: Json, optional: Json | None = None) -> Json:
+    return {"type": "object", "required": list(required), "properties": required | (optional or {})}
+
+
+def _text(description: str, *, nullable: bool = False) -> Json:
+    return {"type": ["string", "null"] if nullable else "string", "description": description}
+
+
+def _uuid(description: str) -> Json:
+    return {**_text(description), "format": "uuid"}
+
+
+_SPAN = _object(
+    {
+        "field": {"enum": ["title", "body"]},
+        "start": {"type": "integer", "minimum": 0, "description": "In code points."},
+        "end": {"type": "integer", "minimum": 0, "description": "Just past the last code point."},
+    }
+)
+_VALUE = _object(
+    {
+        "text": _text("The fullest mention."),
+        "value": _text("The typed value, or null if it can't be known.", nullable=True),
+        "mentions": {"type": "array", "items": _SPAN, "description": "Empty if it was taken from the feed."},
+    }
+)
+_ARGUMENT = _object(
+    _VALUE["properties"],
+    optional={"values": {"type": "array", "items": _VALUE, "description": "Each value of a role that holds several."}},
+)
+_ANNOUNCEMENT = _object(
+    {
+        "id": _text("The feed's id."),
+        "source": _text("The feed's name, which may be empty."),
+        "revision": _uuid("The row of the table announcements."),
+        "title": _text("Empty if it has none."),
+        "url": _text("Its link.", nullable=True),
+        "published": _text("An ISO 8601 date, or a time in Beijing.", nullable=True),
+    }
+)
