@@ -16,7 +16,7 @@ MINUTES ?= 10
 MESSAGES ?= 0
 FAULTS ?= 0
 
-.PHONY: help install servers demo test soak bench lint format lock check-install
+.PHONY: help install servers demo test test-fast soak bench lint format lock check-install
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -32,6 +32,9 @@ demo: servers ## Send example announcements through a private Kafka and PostgreS
 test: servers ## Run the tests; ARGS goes to pytest
 	$(BIN)/pytest $(ARGS)
 
+test-fast: install ## Run the tests that need neither a server nor a neural network
+	$(BIN)/pytest -m "not (servers or network or soak)" $(ARGS)
+
 soak: servers ## Run every fault test, then faults at random until MINUTES, MESSAGES and FAULTS are all reached
 	$(BIN)/pytest tests/faults -m "soak or not soak"
 	$(BIN)/python -m tests.faults.soak --minutes $(MINUTES) --messages $(MESSAGES) --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
@@ -40,10 +43,11 @@ bench: servers ## Measure speed against the baselines; ARGS goes to python -m be
 	@$(UV) pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[bench]"
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-lint: install ## Check style, format and types
+lint: install ## Check style, format, types and layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 format: install ## Mend style and format
 	$(BIN)/ruff check --fix .

@@ -20,6 +20,16 @@ def pytest_configure():
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test's tier follows from its fixtures. One that starts a server or a network by itself marks itself."""
+    for item in items:
+        if {"servers", "sandbox"} & {*item.fixturenames}:
+            item.add_marker("servers")
+        if {"shipped", "unscreened", "tiny_config"} & {*item.fixturenames}:
+            item.add_marker("network")
+
+
 @pytest.fixture(scope="session")
 def servers():
     """Shared by all tests, so never to be stopped by one."""

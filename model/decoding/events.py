@@ -11,11 +11,11 @@ from model.decoding.fusion import Fusion
 from model.decoding.records import Record, find_records
 from model.events import Argument, Event, Extraction, SecurityKind
 from model.market.codes import kind_of_code
-from model.network.config import Thresholds
 from model.schema import Schema, ValueKind
 from model.text.dates import Calendar
 from model.text.mentions import ENTITY_CLASSES, Entity, Scores
 from model.text.passage import Passage
+from model.thresholds import Thresholds
 
 
 @dataclass(frozen=True)

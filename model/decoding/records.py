@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.network.config import Thresholds
 from model.text.mentions import Scores
+from model.thresholds import Thresholds
 
 _LINKED = 0.5
 _UNRELATED = 0.1

@@ -12,9 +12,10 @@ from torch import Tensor, nn
 from model.errors import ModelError
 from model.network.base import Network
 from model.network.baselines.paper import PaperDlemc
-from model.network.config import NetworkConfig, Thresholds, Variant
+from model.network.config import NetworkConfig, Variant
 from model.network.dlemc import Dlemc
 from model.schema import SCHEMA_FILE, Schema
+from model.thresholds import Thresholds
 
 FORMAT = 1
 MANIFEST_FILE = "model.json"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model.events import Extraction
-from model.network.config import Thresholds
+from model.thresholds import Thresholds
 from model.training.data import Notice
 from model.training.metrics import Tally
 

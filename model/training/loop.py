@@ -16,7 +16,6 @@ from model.decoding.events import decode
 from model.errors import ModelError
 from model.network.batch import Batch
 from model.network.bert.encoder import Bert
-from model.network.config import Thresholds
 from model.runtime.folder import (
     WEIGHTS_FILE,
     Manifest,
@@ -29,6 +28,7 @@ from model.runtime.folder import (
 from model.runtime.inference import examine
 from model.schema import Schema
 from model.text.passage import Passage
+from model.thresholds import Thresholds
 from model.training.alignment import Example
 from model.training.data import Notice
 from model.training.inheritance import Inheritance

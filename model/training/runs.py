@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from model.errors import DataError, ModelError
-from model.network.config import NetworkConfig, Thresholds
+from model.network.config import NetworkConfig
 from model.schema import Schema, built_in
+from model.thresholds import Thresholds
 from model.training.calibration import Trial, calibrate
 from model.training.data import Notice, split_off
 from model.training.files import Warn, read_notices

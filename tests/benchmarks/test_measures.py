@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from benchmarks import gpu
 from benchmarks.workload import EVENTFUL_IN_THE_MIX, Workload
 
@@ -13,6 +15,7 @@ def test_the_mix_is_a_users_unlabelled_file_with_ten_eventful_notices(tmp_path):
     assert len(workload.long_document(pages=3).body) == 2400
 
 
+@pytest.mark.network
 def test_the_gpu_measure_runs_on_a_cpu_with_random_weights():
     workload = Workload.of(None, None)
     figure = gpu.measure("cpu", [workload.eventful[0], workload.long_document(pages=4)], layers=1)

@@ -40,6 +40,7 @@ def test_entities_are_read_from_both_schemes():
     assert entities_of(["S-a", "B-a", "M-a", "E-a", "E-a"]) == {(0, 1, "a"), (1, 4, "a"), (4, 5, "a")}
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("name", ["sthn", "star", "bilstm"])
 def test_each_recogniser_learns_a_message(tmp_path, name):
     (tmp_path / "in").write_text("岚湖 B-ORG.NAM\n精机 E-ORG.NAM\n的 O\n老师 S-PER.NOM\n\n", "utf-8")
@@ -49,6 +50,7 @@ def test_each_recogniser_learns_a_message(tmp_path, name):
     assert model.guess(sentences)[0].entities == {(0, 2, "ORG.NAM"), (3, 4, "PER.NOM")}
 
 
+@pytest.mark.network
 def test_selection_learns_a_relation(tmp_path):
     (tmp_path / "in").write_text(CONLL)
     sentences = conll04.read(tmp_path / "in")
@@ -56,6 +58,7 @@ def test_selection_learns_a_relation(tmp_path):
     assert model.guess(sentences)[0].relations == {Relation(Entity(0, 2, "Peop"), Entity(3, 4, "Org"), "Work_For")}
 
 
+@pytest.mark.network
 def test_unire_learns_an_undirected_relation(tmp_path):
     (tmp_path / "in").write_text(json.dumps(SCIERC))
     sentences = scierc.read(tmp_path / "in")[0][1:]

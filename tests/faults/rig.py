@@ -1,10 +1,8 @@
 """One deployment under test: its topics, its database, its daemons, and a record of all that was sent to it."""
 
 import asyncio
-import inspect
 import json
 import signal
-import time
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from urllib.parse import urlsplit
 
@@ -17,7 +15,7 @@ from tests.faults.process import Process
 from tests.faults.proxy import Proxy
 from tests.faults.traffic import PARTITIONS, UNWATCHED, WATCHED, Traffic
 from tests.support.servers import Servers
-from tests.support.waiting import DEADLINE_SECONDS
+from tests.support.waiting import eventually
 
 POLL_INTERVAL = 8
 SETTINGS = {
@@ -98,17 +96,17 @@ class Rig:
         return process.status
 
     async def until(self, condition, what):
-        deadline = time.monotonic() + DEADLINE_SECONDS
-        while True:
-            for daemon in self.daemons:
-                assert daemon.status is None, f"a daemon ended with {daemon.status}:\n{daemon.output[-4000:]}"
-            value = condition()
-            if value := await value if inspect.isawaitable(value) else value:
-                return value
-            if time.monotonic() > deadline:
-                logs = "\n\n".join(process.output[-3000:] for process in self.daemons or self.processes[-1:])
-                raise AssertionError(f"gave up waiting for {what}:\n{logs}")
-            await asyncio.sleep(0.2)
+        """`eventually`, which also fails as soon as a daemon ends, and shows the logs."""
+
+        def while_all_live():
+            assert [daemon.status for daemon in self.daemons if daemon.status is not None] == [], "a daemon ended"
+            return condition()
+
+        try:
+            return await eventually(while_all_live, what, pause=0.2)
+        except AssertionError as error:
+            error.add_note("\n\n".join(process.output[-4000:] for process in self.daemons or self.processes[-1:]))
+            raise
 
     @contextmanager
     def switch(self, name):

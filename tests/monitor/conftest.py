@@ -21,7 +21,8 @@ from monitor.pipeline import transaction
 from monitor.settings import Settings
 from monitor.store import migrate
 from monitor.store.database import Database
-from tests.monitor.helpers import ScriptedExtractor, encode, eventually
+from tests.monitor.helpers import ScriptedExtractor, encode
+from tests.support.waiting import eventually
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

@@ -1,19 +1,17 @@
 """A stand-in for the extractor that reads its events off the text, and shorthands for the tests."""
 
-import asyncio
 import json
 import re
 import threading
-import time
 from datetime import UTC, datetime, timedelta
 
 from model import Argument, Event, Extraction, Schema, Span
 from monitor.announcements.job import Job
 from monitor.announcements.message import Message
 from monitor.kafka.ledger import Ledger
+from tests.support.waiting import DEADLINE_SECONDS
 
 STEP = 500
-DEADLINE_SECONDS = 90
 _EVENT = re.compile(r"<(\w+)((?: \w+=[^ >]+)*)>")
 
 
@@ -89,14 +87,3 @@ def finished_job(record, offset=0, **position):
     if job.announcement:
         job.extraction = scripted_extraction(job.announcement.document)
     return job
-
-
-async def eventually(condition):
-    """The first true result of `condition`, which may be a coroutine function."""
-    deadline = time.monotonic() + DEADLINE_SECONDS
-    while True:
-        result = condition()
-        if result := await result if asyncio.iscoroutine(result) else result:
-            return result
-        assert time.monotonic() < deadline, "the condition never came true"
-        await asyncio.sleep(0.05)

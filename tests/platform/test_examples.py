@@ -42,6 +42,7 @@ def extracted():
     return {extraction.id: extraction.events for extraction in Extractor.load(device="cpu").extract(documents)}
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("example", EXPECTED)
 def test_shipped_weights_find_the_right_types_codes_and_dates(extracted, example):
     found = [(event.type, event.value("security_code"), event.value("effective_date")) for event in extracted[example]]
@@ -54,6 +55,7 @@ def demo(*arguments, folder, **settings):
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=1200)
 
 
+@pytest.mark.servers
 def test_demo_shows_every_alert_and_row_whatever_the_users_settings_and_folder(tmp_path):
     (tmp_path / "model.py").write_text("raise SystemExit('this is not the model')")
     done = demo(folder=tmp_path, DLEMC_CONFIG="absent.toml", DLEMC_KAFKA_SECURITY_PROTOCOL="SSL")
@@ -65,6 +67,7 @@ def test_demo_shows_every_alert_and_row_whatever_the_users_settings_and_folder(t
     assert sorted(rows) == sorted((example, *event) for example, events in EXPECTED.items() for event in events)
 
 
+@pytest.mark.servers
 def test_demo_gives_the_daemons_reason_for_not_starting(tmp_path):
     (tmp_path / "own.json").write_text(json.dumps({"title": "停牌公告"}))
     done = demo("own.json", folder=tmp_path, DLEMC_DEVICE="cuda:99")

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -10,7 +10,7 @@ import asyncpg
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import GroupCoordinatorNotAvailableError
 
-from tests.support.waiting import DEADLINE_SECONDS
+from tests.support.waiting import eventually
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,12 @@ class Servers:
         return {member["member_id"] for member in response.to_object()["groups"][0]["members"]}
 
     async def _ask_coordinator(self, question):
-        async with self.admin() as admin, asyncio.timeout(DEADLINE_SECONDS):
-            while True:
-                try:
-                    return await question(admin)
-                except GroupCoordinatorNotAvailableError:  # A broker makes its offsets topic when first asked.
-                    await asyncio.sleep(0.05)
+        async def answered():
+            with suppress(GroupCoordinatorNotAvailableError):  # A broker makes its offsets topic when first asked.
+                return [await question(admin)]  # In a list, since an empty answer is an answer.
+
+        async with self.admin() as admin:
+            return (await eventually(answered, "the group's coordinator"))[0]
 
     @contextmanager
     def database(self):

@@ -5,10 +5,10 @@ import pytest
 
 from model import Document, Schema
 from model.decoding.events import NetworkOutput, decode
-from model.network.config import Thresholds
 from model.text.folding import fold
 from model.text.mentions import ENTITY_CLASSES, MOST_MENTIONS, Mention, group_entities, tagged_mentions
 from model.text.passage import Passage
+from model.thresholds import Thresholds
 from model.training.alignment import occurrences
 
 SCHEMA = Schema.load()

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from model import Argument, Event, Schema, Span
-from model.network.config import Thresholds
+from model.thresholds import Thresholds
 from model.training.calibration import Trial, calibrate, calibration_error
 from model.training.metrics import Tally, score
 from tests.model.tiny import NOTICES

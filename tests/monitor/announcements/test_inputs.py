@@ -316,7 +316,7 @@ def test_folder_is_read_in_order_past_its_bad_files(read):
 
 def test_terminal_shows_a_bar_that_reaches_the_end(tmp_path):
     (tmp_path / "a.jsonl").write_text("\n".join(LINES), encoding="utf-8")
-    code = "import sys, pathlib, monitor.inputs as m\n"
+    code = "import sys, pathlib, monitor.announcements.files as m\n"
     code += "with m.Inputs([pathlib.Path(sys.argv[1])], {}) as inputs: list(inputs)"
     screen, terminal = pty.openpty()
     with subprocess.Popen([sys.executable, "-c", code, tmp_path], stderr=terminal, env=os.environ | {"TERM": "xterm"}):

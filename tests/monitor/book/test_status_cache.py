@@ -4,8 +4,8 @@ import asyncio
 
 from monitor.pipeline import transaction
 from monitor.store import status
-from tests.monitor.helpers import eventually
 from tests.monitor.notices import CODE, SUSPENDED, at, notice, refresh, resumption, suspension
+from tests.support.waiting import eventually
 
 
 async def test_every_kind_of_change_shows_at_once_whatever_is_cached(store):

@@ -14,8 +14,9 @@ from rich.cells import cell_len
 
 from monitor import kafka
 from monitor.settings import Settings
-from tests.monitor.helpers import DEADLINE_SECONDS, encode
+from tests.monitor.helpers import encode
 from tests.monitor.receiving import alert
+from tests.support.waiting import DEADLINE_SECONDS
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 

@@ -11,7 +11,8 @@ from monitor import kafka
 from monitor.delivery import relay
 from monitor.errors import MonitorError
 from monitor.pipeline import backlog
-from tests.monitor.helpers import STEP, encode, eventually, halt
+from tests.monitor.helpers import STEP, encode, halt
+from tests.support.waiting import eventually
 
 
 def notices(count, prefix="n"):

@@ -14,8 +14,8 @@ from monitor.delivery.receivers.kinds import new_endpoint
 from monitor.sandbox import free_port
 from monitor.settings import Settings
 from tests.monitor.alerting import NOTHING, heard, notice, on
-from tests.monitor.helpers import eventually
 from tests.monitor.receiving import KINDS, ROBOTS, TOKEN, DingTalk, Webhook, WeCom, serving
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

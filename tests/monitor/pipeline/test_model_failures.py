@@ -7,7 +7,8 @@ import pytest
 from monitor.daemon import lifecycle
 from monitor.errors import MonitorError
 from monitor.pipeline.inference import ModelHung
-from tests.monitor.helpers import eventually, halt, scripted_extraction
+from tests.monitor.helpers import halt, scripted_extraction
+from tests.support.waiting import eventually
 
 NOTICES = [{"id": f"n{number}", "body": halt(f"60000{number}")} for number in range(6)]
 

@@ -12,7 +12,7 @@ from monitor.alerts.facts import fact_of, value
 from monitor.pipeline import transaction
 from monitor.store import outbox
 from tests.monitor.alerting import NOTHING, heard, held, notice, on, owed, rules_of
-from tests.monitor.helpers import eventually
+from tests.support.waiting import eventually
 
 UNDATED = "<suspension security_code=600001>"
 FIRST = "created 9 a"

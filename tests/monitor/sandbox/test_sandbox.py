@@ -13,7 +13,7 @@ from monitor.sandbox import SandboxError, programs
 from monitor.sandbox.kafka import fetch_jars
 from monitor.sandbox.server import Server
 from tests.support.servers import Servers, run
-from tests.support.waiting import wait_for
+from tests.support.waiting import eventually
 
 
 def listening(port):
@@ -21,6 +21,7 @@ def listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+@pytest.mark.servers
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGTERM, 0), (signal.SIGKILL, -signal.SIGKILL)])
 def test_command_prints_working_settings_and_leaves_nothing_behind(ending, status):
     command = [sys.executable, "-m", "monitor", "sandbox"]
@@ -41,8 +42,8 @@ def test_command_prints_working_settings_and_leaves_nothing_behind(ending, statu
             process.send_signal(ending)
         assert process.wait() == status
         assert process.stdout.read() == ""
-    wait_for(lambda: not any(map(listening, ports)), "both servers to end")
-    wait_for(lambda: not folder.exists(), "the folder to go")
+    run(eventually(lambda: not any(map(listening, ports)), "both servers to end"))
+    run(eventually(lambda: not folder.exists(), "the folder to go"))
 
 
 def test_server_that_dies_at_start_is_reported_with_its_log(tmp_path):
