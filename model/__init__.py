@@ -4,20 +4,28 @@ from model.errors import DataError, ModelError
 from model.events import BEIJING, Argument, Document, Event, Extraction, SecurityKind, Span
 from model.extractor import Extractor
 from model.highlight import render_page
-from model.market.codes import exchange_of_code, kind_of_code
-from model.market.written import clean_code, match_code, normal_code
+from model.market.calendar import CLOSE, OPENING, USUAL_CALENDAR, TradingCalendar, WeekdayCalendar
+from model.market.securities import Exchange, Security, read_code
 from model.network.config import DEFAULT_ENCODER, LinkerName, NetworkConfig, Precision, Variant
 from model.runtime.reading import Reading
 from model.schema import DEFAULT_MODEL, Schema, ValueKind
+from model.text.folding import fold
+from model.text.names import is_cut_short, name_stem
+from model.text.subjects import kinds_named, market_named
+from model.text.values import clean_name, trading_days_in
 
 __all__ = [
     "BEIJING",
+    "CLOSE",
     "DEFAULT_ENCODER",
     "DEFAULT_MODEL",
+    "OPENING",
+    "USUAL_CALENDAR",
     "Argument",
     "DataError",
     "Document",
     "Event",
+    "Exchange",
     "Extraction",
     "Extractor",
     "LinkerName",
@@ -26,14 +34,20 @@ __all__ = [
     "Precision",
     "Reading",
     "Schema",
+    "Security",
     "SecurityKind",
     "Span",
+    "TradingCalendar",
     "ValueKind",
     "Variant",
-    "clean_code",
-    "exchange_of_code",
-    "kind_of_code",
-    "match_code",
-    "normal_code",
+    "WeekdayCalendar",
+    "clean_name",
+    "fold",
+    "is_cut_short",
+    "kinds_named",
+    "market_named",
+    "name_stem",
+    "read_code",
     "render_page",
+    "trading_days_in",
 ]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from model.events import Document, Extraction
+from model.market.calendar import USUAL_CALENDAR, TradingCalendar
 from model.network.config import Precision
 from model.runtime.reading import Reading
 from model.schema import DEFAULT_MODEL
@@ -41,16 +42,20 @@ class Extractor:
         encoder: str | None = None,
         precision: str = Precision.AUTO,
         screen: bool = True,
+        calendar: TradingCalendar = USUAL_CALENDAR,
     ) -> Self:
         """Loads the model in the folder `path`, or the default one, and raises ModelError if it cannot.
 
         `encoder`, or else the variable DLEMC_ENCODER, is a folder with a copy of the model's BERT, used in place of
         the hub's. `precision` is `auto` or `fp32`. Without `screen`, BERT reads every window.
+        `calendar` dates 次一交易日.
         """
         from model.runtime.engine import Engine  # Importing torch takes seconds, which `dlemc --help` should not.
 
         encoder = encoder or os.environ.get("DLEMC_ENCODER")
-        extractor = cls(Engine(Path(path or DEFAULT_MODEL), device, encoder, Precision(precision), screen=screen))
+        extractor = cls(
+            Engine(Path(path or DEFAULT_MODEL), device, encoder, Precision(precision), screen=screen, calendar=calendar)
+        )
         extractor.extract([_WARM_UP])
         return extractor
 

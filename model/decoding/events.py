@@ -1,6 +1,6 @@
 """The network's scores for one passage become its events."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -10,9 +10,10 @@ from model.decoding.feed import complete
 from model.decoding.fusion import Fusion
 from model.decoding.records import Record, find_records
 from model.events import Argument, Event, Extraction, SecurityKind
-from model.market.codes import kind_of_code
+from model.market.calendar import USUAL_CALENDAR, TradingCalendar
+from model.market.securities import kind_of_code
 from model.schema import Schema, ValueKind
-from model.text.dates import Calendar
+from model.text.dates import DateReader
 from model.text.mentions import ENTITY_CLASSES, Entity, Scores
 from model.text.passage import Passage
 from model.thresholds import Thresholds
@@ -25,7 +26,7 @@ class NetworkOutput:
     passage: Passage
     types: list[str]
     entities: list[Entity]
-    calendar: Calendar
+    calendar: DateReader
     announcing: Scores
     """[T, tokens]"""
     announced: Scores
@@ -35,12 +36,14 @@ class NetworkOutput:
     similarity: Scores
 
 
-def decode(output: NetworkOutput, schema: Schema, thresholds: Thresholds) -> Extraction:
+def decode(
+    output: NetworkOutput, schema: Schema, thresholds: Thresholds, trading_days: TradingCalendar = USUAL_CALENDAR
+) -> Extraction:
     confidences = [thresholds.confidence(logit) for logit in output.announced.tolist()]
     kept = [t for t, name in enumerate(output.types) if confidences[t] >= thresholds.of_type(name)]
     kept.sort(key=lambda t: -output.master[t])
     passage, entities = output.passage, output.entities
-    fusion = Fusion(passage, entities, output.calendar, output.similarity, thresholds.similarity)
+    fusion = Fusion(passage, entities, output.calendar.knowing(trading_days), output.similarity, thresholds.similarity)
     events = []
     for t in kept:
         name = output.types[t]
@@ -56,8 +59,28 @@ def decode(output: NetworkOutput, schema: Schema, thresholds: Thresholds) -> Ext
             evidence = find_evidence(passage, output.announcing[t], anchors)
             confidence = round(confidences[t] * record.likelihood, 4)
             event = Event(name, t == kept[0], confidence, evidence, _arguments(record, schema, fusion))
-            events.append(complete(event, event_type, passage.document))
+            events.append(complete(event, event_type, passage.document, is_alone=len(records) == 1))
+    if "temporary_halt" in schema.types:
+        events = _with_short_stops_as_halts(events)
     return Extraction(passage.document.id, tuple(events), dict(zip(output.types, confidences, strict=True)))
+
+
+def _with_short_stops_as_halts(events: list[Event]) -> list[Event]:
+    """A stop of hours or minutes is a temporary halt, though its title says only 停牌."""
+
+    def security(event: Event) -> str | None:
+        return event.value("security_code") or event.value("short_name")
+
+    short = [event for event in events if event.type == "suspension" and (event.value("duration") or "")[:2] == "PT"]
+    halted = {security(event) for event in events if event.type == "temporary_halt"}
+    is_master = any(event.master for event in short)
+    kept = [
+        replace(event, type="temporary_halt") if event in short else event
+        for event in events
+        if event not in short or security(event) not in halted
+    ]
+    kept = [replace(event, master=True) if is_master and event.type == "temporary_halt" else event for event in kept]
+    return sorted(kept, key=lambda event: not event.master)
 
 
 def _allowed(entities: list[Entity], type_name: str, schema: Schema) -> Scores:

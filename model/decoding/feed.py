@@ -4,23 +4,26 @@ import re
 from dataclasses import replace
 
 from model.events import Argument, Document, Event, SecurityKind
-from model.market.codes import exchange_of_code, kind_of_code
+from model.market.securities import read_code
 from model.schema import EventType
 from model.text.folding import fold
-from model.text.kinds import kinds_named
+from model.text.names import may_be_one_company
+from model.text.subjects import concerns_a_relative, concerns_the_writer, kinds_named, market_named
 from model.text.values import clean_name
 
 _INTRADAY = re.compile(r"盘中|触[发及].{0,6}临时?停")
 _CLOCK = re.compile(r"[\d点]|.时.+分")
-_MARKS = re.compile(r"^(?:s?\*?st|xd|xr|dr|[nc]|退市)|(?:-[uwd]+|退|[ab]股?)$")
+_FILERS_PREFIX = re.compile(r"([^:,]{2,8}):")
+"""How feeds cite the filer before a title."""
 _OWN_EXCHANGE = ("本所", "我所")
 
 
-def complete(event: Event, event_type: EventType, document: Document) -> Event:
+def complete(event: Event, event_type: EventType, document: Document, *, is_alone: bool) -> Event:
+    """`is_alone` says that the document has no other event of this type."""
     arguments = dict(event.arguments)
     kinds = _kinds(event, event_type, document)
-    if _is_the_feeds_security(event, kinds, document):
-        kinds = {_feed_kind(document)}
+    if _is_the_feeds_security(replace(event, security_kind=_only(kinds)), kinds, document, is_alone):
+        kinds = _feed_kinds(document) & kinds or _feed_kinds(document)
         for role, given in (("security_code", document.security_code), ("short_name", document.short_name)):
             if given and role in event_type.roles:
                 arguments.setdefault(role, Argument(given, clean_name(given)))
@@ -28,44 +31,54 @@ def complete(event: Event, event_type: EventType, document: Document) -> Event:
         arguments.setdefault("effective_date", Argument(document.day.isoformat(), document.day.isoformat()))
     executor, code = arguments.get("executor"), arguments.get("security_code")
     if executor and code and executor.value is None and fold(executor.text) in _OWN_EXCHANGE:
-        arguments["executor"] = replace(executor, value=exchange_of_code(code.value or ""))
-    return replace(event, arguments=arguments, security_kind=kinds.pop() if len(kinds) == 1 else None)
+        security = read_code(code.value or "")
+        exchange = security and security.placed(name=event.value("short_name")).exchange
+        arguments["executor"] = replace(executor, value=exchange or None)
+    return replace(event, arguments=arguments, security_kind=_only(kinds))
+
+
+def _only(kinds: set[SecurityKind]) -> SecurityKind | None:
+    return min(kinds) if len(kinds) == 1 else None
 
 
 def _kinds(event: Event, event_type: EventType, document: Document) -> set[SecurityKind]:
     """The kinds of security that the event may concern; empty where nothing tells."""
     if event_type.concerns:
         return {event_type.concerns}
-    if kind := kind_of_code(event.value("security_code") or ""):
-        return {kind}
     names = [event.value("short_name") or "", event.value("security_name") or ""]
-    return kinds_named([*names, document.quote(event.evidence), document.title])
+    named = kinds_named([*names, document.quote(event.evidence), document.title])
+    security = read_code(event.value("security_code") or "")
+    if security and (kinds := security.placed(event.value("executor"), names[0]).kinds):
+        return kinds & named or kinds
+    return named
 
 
-def _feed_kind(document: Document) -> SecurityKind:
-    kinds = kinds_named([document.short_name or ""])
-    return kind_of_code(document.security_code or "") or (min(kinds) if kinds else SecurityKind.SHARE)
+def _feed_kinds(document: Document) -> set[SecurityKind]:
+    security = read_code(document.security_code or "")
+    by_code = security.placed(name=document.short_name).kinds if security else set()
+    return by_code or {min(kinds_named([document.short_name or ""]), default=SecurityKind.SHARE)}
 
 
-def _is_the_feeds_security(event: Event, kinds: set[SecurityKind], document: Document) -> bool:
+def _is_the_feeds_security(event: Event, kinds: set[SecurityKind], document: Document, is_alone: bool) -> bool:
+    """It is, unless the text concerns another kind of security, another market or another company."""
     if not (document.security_code or document.short_name):
         return False
     if code := event.value("security_code"):
         return code == document.security_code
-    if kinds and _feed_kind(document) not in kinds:
+    if kinds and not kinds & _feed_kinds(document):
         return False
-    name = event.value("short_name")
-    if not name or len(name) < 2:
-        return True
-    if not document.short_name:
-        # A name before the title's colon is how feeds cite the filer; any other may be another company's.
-        return bool(re.match(re.escape(fold(name)) + "(?::|关于)", fold(document.title)))
-    # On the day of a renaming the feed may already carry the new name.
-    return _bare(document.short_name) in (_bare(name), _bare(event.value("new_short_name") or ""))
-
-
-def _bare(name: str) -> str:
-    return _MARKS.sub("", fold(name))
+    filer, market = read_code(document.security_code or ""), market_named(event, document)
+    if market and filer and filer.placed(market).exchange != market:
+        return False
+    name, title = event.value("short_name") or "", fold(document.title)
+    if len(name) < 2:
+        return not concerns_a_relative(event, document)
+    if filers_name := document.short_name or (prefix[1] if (prefix := _FILERS_PREFIX.match(title)) else None):
+        # On the day of a renaming the feed may already carry the new name.
+        names = filter(None, (name, event.value("new_short_name")))
+        is_own = is_alone and event.evidence.field == "title" and concerns_the_writer(event, document)
+        return is_own or any(may_be_one_company(filers_name, one) for one in names)
+    return title.startswith(fold(name)) or (is_alone and not concerns_a_relative(event, document))
 
 
 def _is_intraday(event: Event, document: Document) -> bool:

@@ -6,7 +6,7 @@ from datetime import date
 
 from model.events import Argument
 from model.schema import Role, ValueKind
-from model.text.dates import Calendar, month_and_day
+from model.text.dates import DateReader, counts_from_another_day, month_and_day
 from model.text.mentions import Entity, Mention, Scores
 from model.text.passage import Passage
 from model.text.values import typed_value
@@ -16,7 +16,7 @@ from model.text.values import typed_value
 class Fusion:
     passage: Passage
     entities: Sequence[Entity]
-    calendar: Calendar
+    calendar: DateReader
     similarity: Scores
     threshold: float
 
@@ -35,7 +35,7 @@ class Fusion:
         mentions = _outermost(mention for index in fused for mention in self.entities[index].mentions)
         fullest = max(mentions, key=lambda mention: mention.end - mention.start)
         text = document.quote(self.passage.span(fullest.start, fullest.end))
-        value = typed_value(text, role, self.calendar, same_day) or next(filter(None, map(values.get, fused)), None)
+        value = self._typed(fullest, role, same_day) or next(filter(None, map(values.get, fused)), None)
         return Argument(text, value, tuple(self.passage.span(start, end) for start, end, _ in mentions))
 
     def listing(self, candidates: Sequence[int], role: Role, same_day: date | None) -> Argument:
@@ -48,7 +48,12 @@ class Fusion:
         return Argument("、".join("".join(value.text.splitlines()) for value in values), None, mentions, values)
 
     def _value(self, index: int, role: Role, same_day: date | None) -> str | None:
-        start, end, _ = self.entities[index].mentions[0]
+        return self._typed(self.entities[index].mentions[0], role, same_day)
+
+    def _typed(self, mention: Mention, role: Role, same_day: date | None) -> str | None:
+        start, end, _ = mention
+        if counts_from_another_day(self.passage.text[start:end], self.passage.text[max(start - 16, 0) : start]):
+            return None
         return typed_value(self.passage.document.quote(self.passage.span(start, end)), role, self.calendar, same_day)
 
     def _may_be_one(self, fused: Sequence[int], index: int, role: Role) -> bool:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from model.events import SecurityKind
-from model.market.codes import kind_of_code
+from model.market.securities import kind_of_code
 from model.text.mentions import ENTITY_CLASSES, Entity
 from model.text.passage import Passage, code_points
 

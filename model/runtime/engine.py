@@ -10,6 +10,7 @@ import torch
 
 from model.decoding.events import decode
 from model.events import Extraction
+from model.market.calendar import USUAL_CALENDAR, TradingCalendar
 from model.network.base import Detection
 from model.network.batch import Batch
 from model.network.bert.encoder import Bert
@@ -32,7 +33,9 @@ class Engine:
         precision: Precision = Precision.AUTO,
         *,
         screen: bool = True,
+        calendar: TradingCalendar = USUAL_CALENDAR,
     ) -> None:
+        self.calendar = calendar
         self.device = choose_device(device)
         self.manifest, self.schema, weights = read_model(folder)
         self.version = model_version(folder)
@@ -84,7 +87,7 @@ class Engine:
         output = examine(self.network, detection, self.schema)
         if output is None:
             return Extraction(detection.passage.document.id, ())
-        return decode(output, self.schema, self.manifest.thresholds)
+        return decode(output, self.schema, self.manifest.thresholds, self.calendar)
 
 
 def _unoptimised() -> AbstractContextManager[None]:

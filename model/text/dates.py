@@ -1,5 +1,6 @@
 """Dates and clock times as notices write them. Every function takes folded text, and gives None rather than a guess."""
 
+import copy
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -8,6 +9,7 @@ from datetime import date, datetime, time, timedelta
 import cn2an
 
 from model.events import BEIJING
+from model.market.calendar import TradingCalendar
 
 _YEAR_DIGITS = str.maketrans("〇○◯oοо零一二三四五六七八九", "0000000123456789")
 _YEAR = r"[\d〇○◯oοо零一二三四五六七八九]{4}"
@@ -16,6 +18,10 @@ _WORDED = re.compile(rf"(?:(?P<year>{_YEAR})年|(?P<which>[今本明去])年)?(?
 _NUMERIC = re.compile(r"(?P<year>(?:19|20)\d\d)(?:[-/.]|(?=\d{4}$))(?P<month>\d\d?)[-/.]?(?P<day>(?<=[-/.])\d|\d\d)")
 _RELATIVE = re.compile(r"(?P<word>[今本即明后昨])[日天早晨]?")
 _WEEKDAY = re.compile(r"\(?(?:星期|周)[一二三四五六日天]\)?")
+_NEXT_TRADING_DAY = re.compile(r"[次下]一?个?(?:交易|转让)日")
+_DAY_OF_A_WEEK = re.compile(r"(?P<week>[本这下])个?(?:星期|周)(?P<day>[一二三四五])")
+_COUNTED_FROM = re.compile(r"(?:后|[届期]满|结束|日|之日起)的?$")
+_COUNTED_FROM_TODAY = re.compile(r"(?:本公告|[今本]日)[^,。;]{0,8}$")
 _CLOCK = re.compile(
     rf"(?P<half>上午|早上|早盘|中午|下午|午后)?(?P<hour>{_COUNT})(?:[时点]|:(?=\d\d))"
     rf"(?:整|(?P<and_half>半)|(?P<minute>{_COUNT})(?:[分:](?:(?P<second>{_COUNT})秒?)?)?)?"
@@ -62,16 +68,32 @@ def clock_time(text: str) -> time | None:
     return None
 
 
-class Calendar:
+def counts_from_another_day(text: str, before: str) -> bool:
+    """In 整理期届满后的次一交易日, the day is not the one after publication."""
+    return bool(
+        _NEXT_TRADING_DAY.match(text) and _COUNTED_FROM.search(before) and not _COUNTED_FROM_TODAY.search(before)
+    )
+
+
+class DateReader:
     """Resolves a document's dates against its day of publication and the dates that it writes in full."""
 
     def __init__(self, published: date | None, written: Iterable[str] = ()) -> None:
         self.published = published
         self._written = {day for text in written if (day := full_date(text))}
+        self._trading_days: TradingCalendar | None = None
+
+    def knowing(self, trading_days: TradingCalendar) -> "DateReader":
+        """One that also reads 次一交易日 and 下周一. The network learned to see those without a date."""
+        reader = copy.copy(self)
+        reader._trading_days = trading_days
+        return reader
 
     def day(self, text: str) -> date | None:
-        text = _WEEKDAY.sub("", text)
         with suppress(ValueError, OverflowError):
+            if counted := self._counted_day(text):
+                return counted
+            text = _WEEKDAY.sub("", text)
             if relative := _RELATIVE.fullmatch(text):
                 return self.published + timedelta(_DAYS_AHEAD[relative["word"]]) if self.published else None
             worded = _WORDED.fullmatch(text)
@@ -82,6 +104,17 @@ class Calendar:
                 return date(self.published.year + _YEARS_AHEAD[worded["which"]], month, day)
             return self._without_year(month, day)
         return None
+
+    def _counted_day(self, text: str) -> date | None:
+        if not (self.published and self._trading_days):
+            return None
+        if _NEXT_TRADING_DAY.fullmatch(text):
+            return self._trading_days.after(self.published)
+        match, today = _DAY_OF_A_WEEK.fullmatch(text), self.published.weekday()
+        # On a Sunday, writers mean by 本周 both the week that ends and the one that begins.
+        if not match or (today == 6 and match["week"] != "下"):
+            return None
+        return self.published + timedelta(_count(match["day"]) - 1 - today + 7 * (match["week"] == "下"))
 
     def _without_year(self, month: int, day: int) -> date | None:
         written = [known for known in self._written if (known.month, known.day) == (month, day)]
@@ -99,10 +132,9 @@ class Calendar:
 
     def moment(self, text: str, same_day: date | None) -> datetime | None:
         """A date alone is its start. A time alone, or one on 当日, falls on `same_day`."""
-        text = _WEEKDAY.sub("", text)
         if day := self.day(text):
             return datetime.combine(day, time(), BEIJING)
-        if clock := clock_time(re.sub("^[当同][日天]", "", text)):
+        if clock := clock_time(re.sub("^[当同][日天]", "", _WEEKDAY.sub("", text))):
             return datetime.combine(same_day, clock, BEIJING) if same_day else None
         for cut in range(len(text) - 1, 0, -1):
             if (clock := clock_time(text[cut:])) and (day := self.day(text[:cut])):

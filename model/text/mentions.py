@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.schema import EntityClass
-from model.text.dates import Calendar
+from model.text.dates import DateReader
 from model.text.passage import Passage
 
 Scores = NDArray[np.float32]
@@ -67,11 +67,11 @@ def _runs(within: NDArray[np.bool_], begins: NDArray[np.bool_]) -> Iterable[tupl
     return zip(starts.tolist(), ends.tolist(), strict=True)
 
 
-def group_entities(likelihoods: dict[Mention, float], passage: Passage) -> tuple[list[Entity], Calendar]:
+def group_entities(likelihoods: dict[Mention, float], passage: Passage) -> tuple[list[Entity], DateReader]:
     """The entities in the order of the text, and the calendar that their dates were read by."""
     texts = {mention: passage.text[mention.start : mention.end] for mention in likelihoods}
     times = {text for mention, text in texts.items() if ENTITY_CLASSES[mention.entity_class] is EntityClass.TIM}
-    calendar = Calendar(passage.document.day, times)
+    calendar = DateReader(passage.document.day, times)
     days = {text: calendar.day(text) for text in times}
     groups: dict[tuple[int, date | str], list[Mention]] = defaultdict(list)
     for mention in sorted(likelihoods, key=lambda mention: (-likelihoods[mention], mention)):

@@ -8,8 +8,9 @@ from decimal import Decimal, InvalidOperation
 
 import cn2an
 
+from model.market.securities import read_code
 from model.schema import Role, ValueKind
-from model.text.dates import Calendar, clock_time
+from model.text.dates import DateReader, clock_time
 from model.text.folding import fold
 
 _FIGURE = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
@@ -22,6 +23,7 @@ _QUANTITY = re.compile(
 )
 _SCALES = {"百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _DURATION = re.compile(rf"(?P<count>{_FIGURE}|{_NUMERAL})个?(?P<unit>年|月|周|星期|天|日|自然日|小时|分钟)期?")
+_TRADING_DAYS = re.compile(rf"(?P<count>\d{{1,3}}|{_NUMERAL})个?(?:交易|转让|工作)日[以之]?内?")
 _DURATION_FORMS = {"年": "P{}Y", "月": "P{}M", "周": "P{}W", "星期": "P{}W", "小时": "PT{}H", "分钟": "PT{}M"}
 _HALVES = {"半年": "P6M", "半小时": "PT30M", "半个小时": "PT30M"}
 _EXCHANGES = {
@@ -31,19 +33,18 @@ _EXCHANGES = {
     "NEEQ": re.compile("全国中小企业股份转让系统|股转(?:公司|系统)|新三板"),
     "HKEX": re.compile("香港(?:联合)?交易所|联交所|港交所"),
 }
-_CODE = re.compile(r"(?:s[hz]|bj|hk)?(\d{4,9})(?:\.[a-z]{2})?")
 _QUOTES = re.compile(r"[“”\"「」『』‘’]")
 _STRAY_SPACE = re.compile(r"(?<![A-Za-z.,]) | (?![A-Za-z])")
 
 
-def typed_value(written: str, role: Role, calendar: Calendar, same_day: date | None = None) -> str | None:
+def typed_value(written: str, role: Role, calendar: DateReader, same_day: date | None = None) -> str | None:
     """`written` is the text as received; `same_day` is the event's own date, for a time that states none."""
     text = fold(written)
     match role.kind:
         case ValueKind.NAME:
             return clean_name(written) or None
         case ValueKind.CODE:
-            return code[1] if (code := _CODE.fullmatch(text)) else None
+            return security.code if (security := read_code(text, in_text=True)) else None
         case ValueKind.EXCHANGE:
             return next((name for name, pattern in _EXCHANGES.items() if pattern.search(text)), None)
         case ValueKind.DATE:
@@ -81,6 +82,12 @@ def _duration(text: str) -> str | None:
     if (match := _DURATION.fullmatch(text)) and (count := _decimal(match["count"])):
         return _DURATION_FORMS.get(match["unit"], "P{}D").format(_plain(count))
     return _HALVES.get(text)
+
+
+def trading_days_in(written: str) -> int | None:
+    """5 for 5个交易日. It is no typed value, since only a first day makes it a length of time."""
+    match = _TRADING_DAYS.fullmatch(fold(written))
+    return int(count) if match and (count := _decimal(match["count"])) else None
 
 
 def _number(text: str, units: tuple[str, ...]) -> str | None:

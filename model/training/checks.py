@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from model.schema import Schema, ValueKind
-from model.text.dates import Calendar
+from model.text.dates import DateReader
 from model.text.folding import fold
 from model.text.values import typed_value
 from model.training.data import Label, Notice
@@ -54,6 +54,6 @@ def _argument_doubts(label: Label, text: str, schema: Schema, published: date | 
             if fold(form).strip('「」"') not in text:
                 yield f"{name} {form!r} is not in the text, so it is not learned"
         if len(forms) > 1 and not role.multiple and role.kind in _ONE_VALUE_KINDS:
-            calendar = Calendar(published, [fold(form) for form in forms])
+            calendar = DateReader(published, [fold(form) for form in forms])
             if len({typed_value(form, role, calendar) for form in forms} - {None}) > 1:
                 yield f"{name} has different values, {' and '.join(map(repr, forms))}, but the schema gives it one"

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from model.events import Document
 from model.schema import Role, Schema, ValueKind
-from model.text.dates import Calendar
+from model.text.dates import DateReader
 from model.text.folding import fold
 from model.text.passage import MARK, Passage
 from model.text.values import typed_value
@@ -66,8 +66,8 @@ class _Text:
         """Each with the place of its type's first word."""
 
     @cached_property
-    def _calendar(self) -> Calendar:
-        return Calendar(self.document.day, _SPELLINGS[ValueKind.DATE].findall(self.passage.text))
+    def _calendar(self) -> DateReader:
+        return DateReader(self.document.day, _SPELLINGS[ValueKind.DATE].findall(self.passage.text))
 
     def places(self, cell: str, role: Role, same_day: date | None = None) -> list[tuple[int, int]]:
         """Where the text writes the cell's value, in any spelling."""
@@ -196,7 +196,7 @@ def _cell_value(cell: str, role: Role) -> str | None:
         cell = cell.zfill(6)
     if role.kind in (ValueKind.DATE, ValueKind.DATETIME):
         cell = _MIDNIGHT.sub("", cell)
-    if value := typed_value(cell, role, Calendar(None)):
+    if value := typed_value(cell, role, DateReader(None)):
         return value
     if role.kind is ValueKind.NUMBER:
         with suppress(InvalidOperation):

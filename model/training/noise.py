@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from model.events import SecurityKind
-from model.market.codes import kind_of_code
+from model.market.securities import kind_of_code
 from model.text.folding import fold
 from model.training.data import Notice
 from model.training.generator import invent_issuer

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import cn2an
 
-from model.text.dates import Calendar, full_date
+from model.text.dates import DateReader, full_date
 from model.text.folding import fold
 from model.text.values import clean_name
 from model.training.data import Notice
@@ -81,7 +81,7 @@ def shift_dates(notice: Notice, rng: random.Random) -> Notice:
     shift = timedelta(weeks=rng.randint(-150, 150))
     written = [fold(text) for text in _DATE.findall(notice.title + notice.body)]
     reference = notice.document.day or next(filter(None, map(full_date, written)), date(2021, 7, 1))
-    calendar = Calendar(reference, written)
+    calendar = DateReader(reference, written)
 
     def move(match: re.Match[str]) -> str:
         day = calendar.day(fold(match[0]))

@@ -135,6 +135,50 @@ def test_the_feeds_share_fills_only_its_own_events(title, event_type, roles, cod
     assert event.value("security_code") == code
 
 
+@pytest.mark.parametrize(
+    ("title", "name", "feeds_name", "is_kept"),
+    [
+        ("汀兰电子重大事项停牌公告", "汀兰电子", None, True),
+        ("关于汀兰电子重大事项的停牌公告", "汀兰电子", None, True),
+        ("汀兰电子关于撤销风险警示的停牌公告", "汀兰电子", "ST汀兰", True),
+        ("汀兰纸业停牌公告", "汀兰纸业", "*ST汀纸", True),
+        ("汀兰电子：关于收购芷岸科技暨股票停牌的公告", "芷岸科技", None, True),
+        ("汀港股份：停牌公告", "汀港股份", None, True),
+        ("关于子公司筹划重大事项的停牌公告", None, None, True),
+        ("汀兰能源停牌公告", "汀兰能源", "汀兰电子", False),
+        ("汀兰电子：关于芷岸科技停牌的公告", "芷岸科技", None, False),
+        ("关于参股公司芷岸科技停牌的公告", "芷岸科技", None, False),
+        ("关于控股子公司股票停牌的公告", None, None, False),
+        ("关于H股短暂停牌的公告", None, "汀兰电子", False),
+    ],
+)
+def test_the_feeds_code_is_kept_unless_the_text_is_about_another(title, name, feeds_name, is_kept):
+    roles = {name: "short_name"} if name else {}
+    (event,) = events_of("", "suspension", roles, title=title, security_code="600991", short_name=feeds_name)
+    assert event.value("security_code") == ("600991" if is_kept else None)
+
+
+@pytest.mark.parametrize(
+    ("body", "words", "day"),
+    [
+        ("股票自次一交易日起复牌。", "次一交易日", "2027-03-09"),
+        ("股票自本公告披露日的次一交易日起复牌。", "次一交易日", "2027-03-09"),
+        ("股票自要约期满后的次一交易日起复牌。", "次一交易日", None),
+        ("股票下周一复牌。", "下周一", "2027-03-15"),
+        ("股票本周二复牌。", "本周二", "2027-03-09"),
+    ],
+)
+def test_days_that_count_from_publication_get_their_dates(body, words, day):
+    (event,) = events_of(body, "resumption", {words: "effective_date"})
+    assert event.value("effective_date") == day
+
+
+def test_a_stop_of_an_hour_is_a_temporary_halt():
+    assert [event.type for event in events_of("停牌一小时。", "suspension", {"一小时": "duration"})] == [
+        "temporary_halt"
+    ]
+
+
 def test_a_funds_event_takes_the_funds_code_from_the_feed():
     (event,) = events_of("", "suspension", {}, title="汀兰沪深300股票型基金停牌公告", security_code="161991")
     assert (event.value("security_code"), event.arguments["security_code"].mentions) == ("161991", ())

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model import Schema
-from model.text.dates import Calendar
+from model.text.dates import DateReader
 from model.text.values import typed_value
 
 ROLES = Schema.load().roles
@@ -15,7 +15,7 @@ seeded = settings(derandomize=True, max_examples=200, deadline=None)
 
 
 def value(role, written, published=date(2027, 5, 10), also_written=()):
-    return typed_value(written, ROLES[role], Calendar(published, also_written), date(2027, 5, 11))
+    return typed_value(written, ROLES[role], DateReader(published, also_written), date(2027, 5, 11))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import torch
 from model import DataError, Extractor, ModelError, Schema
 from model.network.config import Variant
 from model.runtime.folder import WEIGHTS_FILE
-from model.text.dates import Calendar
+from model.text.dates import DateReader
 from model.text.folding import fold
 from model.text.passage import Passage
 from model.training.alignment import align
@@ -81,7 +81,7 @@ def test_swapped_notices_keep_true_labels():
         text = fold(swapped.title + swapped.body)
         for label in swapped.events:
             assert all(fold(form) in text for forms in label.arguments.values() for form in forms)
-            days = {Calendar(swapped.document.day).day(fold(f)) for f in label.arguments.get("effective_date", [])}
+            days = {DateReader(swapped.document.day).day(fold(f)) for f in label.arguments.get("effective_date", [])}
             assert days <= {label.on, None}
     assert changed > 250
 

@@ -1,0 +1,57 @@
+"""The days on which the mainland exchanges trade."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cache
+
+from model.events import BEIJING
+
+OPENING, CLOSE = time(9, 30), time(15)
+_DAY = timedelta(1)
+
+
+@cache
+def _holidays(year: int) -> frozenset[date]:
+    import holidays  # It is slow to import, and most commands need no calendar.
+
+    return frozenset(holidays.financial_holidays("XSHG", years=year))
+
+
+@dataclass(frozen=True)
+class TradingCalendar:
+    """Shanghai's calendar, which Shenzhen and Beijing share. Its later years are estimates, so days can be set."""
+
+    closed_days: frozenset[date] = frozenset()
+    open_days: frozenset[date] = frozenset()
+
+    def is_open(self, day: date) -> bool:
+        if day in self.closed_days or day in self.open_days:
+            return day not in self.closed_days
+        return day.weekday() < 5 and day not in _holidays(day.year)
+
+    def first_from(self, day: date) -> date:
+        """`day` itself, if it is a trading day."""
+        while not self.is_open(day):
+            day += _DAY
+        return day
+
+    def after(self, day: date, count: int = 1) -> date:
+        for _ in range(count):
+            day = self.first_from(day + _DAY)
+        return day
+
+    def next_opening(self, moment: datetime) -> datetime:
+        """The first opening at or after `moment`."""
+        local = moment.astimezone(BEIJING)
+        day = self.first_from(local.date()) if local.time() <= OPENING else self.after(local.date())
+        return datetime.combine(day, OPENING, BEIJING)
+
+
+class WeekdayCalendar(TradingCalendar):
+    """For Hong Kong, whose holidays are not the mainland's."""
+
+    def is_open(self, day: date) -> bool:
+        return day.weekday() < 5
+
+
+USUAL_CALENDAR = TradingCalendar()
