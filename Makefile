@@ -16,7 +16,7 @@ MINUTES ?= 10
 MESSAGES ?= 0
 FAULTS ?= 0
 
-.PHONY: help install servers demo test test-fast soak bench lint format lock check-install
+.PHONY: help install servers demo test test-fast soak bench lint format schema lock check-install
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -52,6 +52,9 @@ lint: install ## Check style, format, types and layers
 format: install ## Mend style and format
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+schema: servers ## Bring migrations/schema.sql in line with the migrations
+	$(BIN)/python -m scripts.write_schema
 
 lock: | $(BIN)/uv ## Bring requirements.lock in line with pyproject.toml
 	$(UV) pip compile --quiet --python $(BIN)/python --universal --all-extras --no-annotate \

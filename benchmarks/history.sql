@@ -21,17 +21,21 @@ INSERT INTO plot VALUES
     (8, 0, 16, 'interest_payment', 21,   NULL,    NULL,     NULL, false);
 
 CREATE TEMPORARY TABLE told AS
-SELECT md5(episode || '/' || notice)::uuid AS revision, md5(episode || '/' || notice || '/' || ordinal)::uuid AS event_id,
+SELECT md5(episode || '/' || notice)::uuid AS revision,
+       left(encode(sha256(format('["%s", "benchmark", %s]', md5(episode || '/' || notice)::uuid, ordinal)::bytea), 'hex'), 32)::uuid
+           AS event_id, -- As the daemon makes it.
        episode * 10 + notice AS serial, ordinal, type, is_repeat, code, '示例' || code AS short_name,
        least(begins + published_after + interval '8 hours' + episode % 600 * interval '1 minute', now()) AS published,
        begins + effective_after AS effective_date, effective_time, duration, (begins + until_after)::timestamptz AS until,
-       format('经向交易所申请，公司证券（代码%s）自%s起按本公告办理', code, begins + effective_after) AS evidence
+       format('经申请，预计公司证券（代码%s）自%s起按本公告办理', code, begins + effective_after)
+           || CASE WHEN notice = 4 THEN '继续停牌' ELSE '' END AS evidence
 FROM (SELECT current_setting('benchmark.episodes')::bigint AS episodes) size,
      generate_series(0, episodes - 1) episode,
      LATERAL (SELECT episode % (episodes / 10) AS security) chosen,
      LATERAL (
          SELECT date '2017-01-01' + (episode * (current_date - date '2017-01-01') / episodes)::integer AS begins,
-                CASE WHEN security % 4 <> 3 THEN lpad((security % 2 * 600000 + security)::text, 6, '0')
+                CASE WHEN security = 0 THEN '300000'
+                     WHEN security % 4 <> 3 THEN lpad((security % 2 * 600000 + security)::text, 6, '0')
                      WHEN security > 1000 THEN (140000 + security)::text
                      WHEN episode < episodes * 0.8 THEN (830000 + security)::text -- Renumbered later.
                      ELSE (920000 + security)::text END AS code
@@ -81,8 +85,8 @@ SELECT event_id, revision, 'benchmark', ordinal, type, ordinal = 0, 0.9, evidenc
 FROM told;
 
 -- Sent alerts are kept for a year here. Suppressions are kept for good.
-INSERT INTO alerts (alert_id, first_alert_id, revision, kind, event_type, key, payload, created_at)
-SELECT event_id, event_id, revision, 'created', type, code, json_build_object('data', json_build_object(
+INSERT INTO alerts (alert_id, first_alert_id, revision, kind, event_type, key, security_code, payload, created_at)
+SELECT event_id, event_id, revision, 'created', type, code, code, json_build_object('data', json_build_object(
            'evidence', json_build_object('text', evidence),
            'arguments', json_build_object(
                'security_code', json_build_object('value', code), 'effective_date', json_build_object('value', effective_date)
@@ -95,8 +99,6 @@ SELECT alert_id, 'kafka', 'alerts.' || event_type, created_at FROM alerts;
 
 INSERT INTO suppressions (suppression_id, revision, event_id, event_type, security_code, kind, receiver, reason, created_at)
 SELECT event_id, revision, event_id, type, code, 'created', 'kafka', 'repeat', published FROM told WHERE is_repeat;
-
-INSERT INTO status_marks SELECT DISTINCT code FROM told;
 
 RESET session_replication_role;
 DROP TABLE plot, told;

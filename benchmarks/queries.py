@@ -21,10 +21,14 @@ import asyncpg
 import typer
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from benchmarks import books
 from benchmarks.worked_queries import worked_queries
+from model import USUAL_CALENDAR, Schema
+from monitor.pipeline.bookkeeping import Bookkeeper
+from monitor.pipeline.upgrade import open_books
 from monitor.sandbox import LastWill, Postgres
 from monitor.settings import Settings
-from monitor.store import migrate, status
+from monitor.store import migrate
 from monitor.store.database import Database
 from monitor.store.search import Search
 from monitor.terminal import tell
@@ -34,10 +38,11 @@ TIMINGS = 21
 SMALL_TABLE_ROWS = 1000
 """For a table of a few pages, such as code_changes, a scan is the right plan."""
 EVENTS_AN_EPISODE = 10
-STALE_SECURITIES = 3
 
 DAY = date(2025, 3, 10)
 MORE_QUERIES = {
+    "the whole market's status": "SELECT * FROM security_status",
+    "the same on a past day": f"SELECT * FROM security_status_at('{DAY}')",
     "current_events by security": "SELECT * FROM current_events WHERE security_code = '600001'",
     "current_events by date": f"SELECT * FROM current_events WHERE effective_date = '{DAY}'",
     "security_events by a list in a table": (
@@ -86,13 +91,10 @@ async def fill(database: Database, connection: asyncpg.Connection, events: int) 
     await connection.execute(f"SET benchmark.episodes = {events // EVENTS_AN_EPISODE}")
     await connection.execute(Path(__file__).with_name("history.sql").read_text(encoding="utf-8"))
     await connection.execute("VACUUM ANALYZE")
-    while await database.attempt(status.refresh):
-        pass
-    await connection.execute("VACUUM ANALYZE status_cache, status_marks")
-    # A working daemon is always a few seconds behind with the cache, and the views have to make up for it.
-    await connection.execute(
-        f"INSERT INTO status_marks SELECT DISTINCT security_code FROM status_cache ORDER BY 1 LIMIT {STALE_SECURITIES}"
-    )
+    keeper, began = Bookkeeper(Schema.load(), USUAL_CALENDAR, rules=None), time.perf_counter()
+    await database.attempt(lambda session: open_books(session, keeper, lambda _: None))
+    tell(f"Working out the books, as an upgrade does, took {time.perf_counter() - began:.0f} s.")
+    await connection.execute("VACUUM ANALYZE")
 
 
 async def queries(database: Database) -> dict[str, str]:
@@ -146,14 +148,17 @@ def _reads_all(step: dict[str, Any]) -> bool:
 
 
 async def run(url: str, events: int) -> bool:
-    async with Database(Settings.model_validate({"database_url": url}), patient=True) as database:
+    settings = Settings.model_validate({"database_url": url})
+    async with Database(settings, patient=True) as database:
         await database.attempt(migrate.upgrade)
         # With no statement cache, every timing includes parsing and planning.
         connection = await asyncpg.connect(url, statement_cache_size=0)
         try:
             tell(f"Storing {events:,} events…")
             await fill(database, connection, events)
-            return await report(connection, await queries(database))
+            passed = await report(connection, await queries(database))
+            await books.report(database, settings)
+            return passed
         finally:
             await connection.close()
 
@@ -194,7 +199,7 @@ def private_postgres() -> Iterator[str]:
 
 
 def main(
-    events: Annotated[int, typer.Option(min=1000, help="How many to store. A security has a hundred.")] = 1_000_000,
+    events: Annotated[int, typer.Option(min=1000, help="How many to store. A security has a hundred.")] = 500_000,
     keep: Annotated[bool, typer.Option("--keep", help="Then keep the database for psql, until Ctrl-C.")] = False,
 ) -> None:
     """Time queries by security or date on an invented history, in a private PostgreSQL."""

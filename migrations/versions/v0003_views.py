@@ -91,7 +91,7 @@ VIEWS = {
     ),
     "upcoming_events": (
         "One row an event that takes effect today or later in Beijing, from the latest notice of it.",
-        {"days_ahead": "Calendar days from today to effective_date."},
+        {"days_ahead": "DateReader days from today to effective_date."},
     ),
     "name_history": (
         "One row a renaming of a security or its issuer, from the fullest notice of it.",

@@ -1,1 +1,1 @@
-"""Which alerts are owed, what they say, and their way to each receiver."""
+"""Who wants an event, and what they must be told now that a book has changed. No I/O."""

@@ -1,10 +1,12 @@
-"""An alert as a CloudEvents 1.0 message. docs/messages.md shows one."""
+"""A fact as an alert tells it, in a CloudEvents 1.0 message. docs/messages.md shows one."""
 
 from datetime import UTC, datetime
 from typing import Any
 
-from monitor.alerts.chains import Alert
-from monitor.alerts.facts import EventJson, details, value
+from model import OPENING
+from monitor.alerts.chains import Alert, Terms
+from monitor.book.entries import Entry, EventJson, Origin, details, value
+from monitor.book.facts import Fact
 
 NAME_ROLES = ("short_name", "security_name", "company")
 MAX_CONTRADICTIONS = 10
@@ -14,8 +16,51 @@ def first_value(event: EventJson, *roles: str) -> str | None:
     return next(filter(None, (value(event, role) for role in roles)), None)
 
 
-def message_key(alert: Alert) -> str:
-    return first_value(alert.event, "security_code", *NAME_ROLES) or str(alert.origin.citation["id"])
+def subject_of(event: EventJson, origin: Origin) -> str:
+    return first_value(event, "security_code", *NAME_ROLES) or str(origin.citation["id"])
+
+
+def terms_of(fact: Fact) -> Terms:
+    """An expected end that a progress notice outlasts stays among them, since that notice alone changes nothing."""
+    security, end = fact.lead.security, fact.end
+    is_void = end and end.is_definite and fact.outlasts_end
+    is_of_a_whole_day = fact.clock == OPENING and fact.type != "temporary_halt"
+    return {
+        "security_code": security.code if security else None,
+        "effective_date": fact.day.isoformat() if fact.day else None,
+        "effective_time": fact.clock.isoformat() if fact.clock and not is_of_a_whole_day else None,
+        "until": end.at.isoformat() if end and end.at and not is_void else None,
+    }
+
+
+def as_told(entry: Entry, fact: Fact | None) -> EventJson:
+    """The entry's event, with what the book knows better than that one announcement."""
+    event = entry.event or {}
+    arguments = dict(event["arguments"])
+
+    def infer(role: str, known: str | None) -> None:
+        if known and known != arguments.get(role, {}).get("value"):
+            text = arguments[role]["text"] if role in arguments and entry.value(role) is None else known
+            arguments[role] = {"text": text, "value": known, "mentions": [], "inferred": True}
+
+    if entry.security and not entry.reading.reference.security:
+        infer("security_code", entry.security.code)
+    if fact:
+        if entry.day not in (None, fact.day):  # It is about a later day of the stop, or has been corrected.
+            arguments = {role: one for role, one in arguments.items() if not role.startswith("effective_")}
+        infer("effective_date", fact.day.isoformat() if fact.day else None)
+        infer("effective_time", fact.clock.isoformat() if fact.clock else None)
+        end = fact.open_end
+        if fact.end and not (end and end.entry is entry):
+            arguments = {role: one for role, one in arguments.items() if role not in ("until", "duration")}
+        if end and end.at and end.is_exact:
+            if end.entry is not entry:
+                arguments["until"] = {"text": end.words, "value": end.at.isoformat(), "mentions": [], "inferred": True}
+            infer("until", end.at.isoformat())
+        for role in ("until", "duration") if end and not end.is_definite else ():
+            if role in arguments:
+                arguments[role] = arguments[role] | {"expected": True}
+    return event | {"arguments": arguments, "exchange": entry.security.exchange if entry.security else None}
 
 
 def cloud_event(alert: Alert) -> dict[str, Any]:
@@ -24,11 +69,12 @@ def cloud_event(alert: Alert) -> dict[str, Any]:
         "id": str(alert.id),
         "source": "dlemc-monitor",
         "type": f"dlemc.event.{alert.kind}",
-        "subject": message_key(alert),
+        "subject": subject_of(alert.event, alert.origin),
         "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
         "datacontenttype": "application/json",
         "data": {
             **alert.event,
+            "exchange": alert.event.get("exchange"),
             **(_changes(alert) if alert.kind == "updated" else {}),
             "first_alert_id": str(alert.chain.first_alert_id),
             "model_version": alert.origin.model_version,

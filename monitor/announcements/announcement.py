@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Self
 from uuid import UUID
 
-from model import Document
+from model import Document, Exchange, Security, read_code
 from monitor.announcements.feeds import records_in, translate
 from monitor.announcements.published import parse_published
 from monitor.identifiers import digest
@@ -45,10 +45,11 @@ class Announcement:
     body: str = ""
     published: date | datetime | None = None
     security_code: str | None = None
+    exchange: Exchange | None = None
     short_name: str | None = None
     url: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
-    """A feed's own and unknown fields, and the original of an `id` or a `published` that could not be used."""
+    """A feed's own and unknown fields, and the original of an id, a code or a time that could not be used."""
     warning: str | None = None
 
     @classmethod
@@ -82,8 +83,12 @@ class Announcement:
             extra["published"] = record["published"]
             warning = f"published is ignored: {record['published']!r:.60} is not a date or time such as 2026-04-03"
 
+        security = read_code(code := _name(record, "security_code"))
+        if code and not security:
+            extra["security_code"], warning = code, f"security_code is ignored: {code!r:.60} is not a security's code"
+
         content: dict[str, Any] = {
-            "security_code": _name(record, "security_code") or None,
+            "security_code": security.code if security else None,
             "short_name": _name(record, "short_name") or None,
             "published": published,
             "url": _text(record, "url").strip() or None,
@@ -98,7 +103,10 @@ class Announcement:
             extra["id"], feed_id = feed_id, ""
             warning = f"id is ignored: a spreadsheet has rounded it to {extra['id']}"
         feed_id = feed_id or _content_hash(**content)
-        return cls(id=feed_id, source=_name(record, "source"), extra=extra, warning=warning, **content)
+        exchange = security.exchange if security else None
+        return cls(
+            id=feed_id, source=_name(record, "source"), exchange=exchange, extra=extra, warning=warning, **content
+        )
 
     @cached_property
     def identity(self) -> UUID:
@@ -110,6 +118,14 @@ class Announcement:
         """The same for every repeat of this content under this identity. Unknown fields don't count."""
         content = _content_hash(self.security_code, self.short_name, self.published, self.url, self.title, self.body)
         return digest(self.source, self.id, content)
+
+    @property
+    def security(self) -> Security | None:
+        """The one that it is filed under. The exchanges' own feeds carry only their own securities."""
+        written = read_code(self.security_code or "")
+        if written and self.exchange:
+            return Security(written.code, self.exchange)
+        return written and written.placed(self.source.upper(), self.short_name)
 
     @property
     def has_body(self) -> bool:
@@ -129,6 +145,8 @@ class Announcement:
     def to_message(self) -> bytes:
         """A message that parses back to this announcement."""
         record = {name: getattr(self, name) for name in FIELDS if getattr(self, name)} | self.extra
+        if self.security_code:
+            record["security_code"] = str(Security(self.security_code, self.exchange))
         return json.dumps(record, ensure_ascii=False, default=lambda moment: moment.isoformat()).encode()
 
 

@@ -29,7 +29,7 @@ def alerts(
     securities: Annotated[
         list[str] | None, typer.Option("--security", help="A code, such as 002528.SZ, or part of a name.")
     ] = None,
-    watchlist: Annotated[Path | None, typer.Option(help="A CSV or text file of codes, as for a rule.")] = None,
+    watchlist: Annotated[Path | None, typer.Option(help="A file of codes or names, as for a rule.")] = None,
     kinds: Annotated[list[Kind] | None, typer.Option("--alert", help="Only alerts of this kind.")] = None,
     min_confidence: Annotated[float, typer.Option(min=0, max=1, help="The least confidence.")] = 0,
     master_only: Annotated[
@@ -46,20 +46,20 @@ def alerts(
     --type, --security and --alert may be repeated. No filter but --alert hides the corrections of an alert that was
     shown.
     """
-    from monitor.alerts.rules import Rules
-    from monitor.lists.code_lists import read_watchlist
     from monitor.lists.list_file import ListFile
+    from monitor.lists.securities import read_securities
+    from monitor.lists.user_lists import UserLists
     from monitor.settings import Settings, resolve_types
     from monitor.tools.alert_filter import AlertFilter
 
     settings = Settings.load()
     schema = settings.load_schema()
-    rules = Rules(settings, schema)
-    event_types = resolve_types(_split(types, "--type"), schema, "--type") or rules.watched
+    code_changes = UserLists(settings).code_changes
+    event_types = resolve_types(_split(types, "--type"), schema, "--type") or settings.watched_types(schema)
     if not event_types:
         raise MonitorError("DLEMC_WATCH names no type; give --type")
-    held = [*_split(securities, "--security"), *(ListFile(watchlist, read_watchlist).entries if watchlist else ())]
-    wanted = AlertFilter(rules, held, kinds or (), min_confidence, master_only)
+    held = [*_split(securities, "--security"), *(ListFile(watchlist, read_securities).entries if watchlist else ())]
+    wanted = AlertFilter(code_changes.entries if code_changes else {}, held, kinds or (), min_confidence, master_only)
     asyncio.run(_print_alerts(settings, sorted(event_types), wanted, from_start, follow, as_json))
 
 

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from monitor.terminal import progress_bar
+
 
 def migrate(
     partitions: Annotated[
@@ -20,15 +22,18 @@ def migrate(
 
 async def _migrate(partitions: int, topics: bool) -> None:
     from monitor import kafka
+    from monitor.pipeline.upgrade import upgrade
     from monitor.settings import Settings
     from monitor.store import analysts
     from monitor.store.database import Database
-    from monitor.store.migrate import upgrade
 
     settings = Settings.load()
     schema = settings.load_schema()
     async with Database(settings, patient=True) as database:
-        before, after = await database.attempt(upgrade)
+        with progress_bar("Migrating") as advance:
+            before, after = await database.attempt(
+                lambda connection: upgrade(connection, schema, settings.calendar, advance)
+            )
         print(f"schema: version {after}" + (", up to date" if before == after else f", was {before or 'empty'}"))
         role = settings.analyst_role
         if await database.attempt(lambda connection: analysts.admit(connection, role)):

@@ -37,6 +37,7 @@ def load_extractor(settings: "Settings") -> Extractor:
         encoder=settings.encoder,
         precision=settings.precision,
         screen=settings.screen,
+        calendar=settings.calendar,
     )
 
 

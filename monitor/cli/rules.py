@@ -15,21 +15,31 @@ rules = typer.Typer(no_args_is_help=True, help="Check the alert rules, without K
 
 @rules.command("list")
 def list_rules(model: ModelOption = None) -> None:
-    """Print each rule in force, with the codes that were read from its watchlist."""
+    """Print each rule in force, with the codes and names that were read from its watchlist."""
     from monitor.alerts.rules import Rules
+    from monitor.lists.user_lists import UserLists
 
     settings = settings_with(model)
-    in_force = Rules(settings, settings.load_schema())
+    lists = UserLists(settings)
+    in_force = Rules(settings, settings.load_schema(), lists)
+    latest = lists.code_changes.entries if lists.code_changes else {}
     for rule in in_force.all:
+        held = sorted({latest.get(one, one) for one in map(str, rule.watchlist.items)})
         print(printable(f"{rule.name} -> {', '.join(rule.settings.receivers)}"))
         conditions = rule.settings.model_dump(
             exclude={"name", "receivers", "types", "watchlist"}, exclude_defaults=True
         )
-        for key, shown in {"types": sorted(rule.types), **conditions, "watchlist": sorted(rule.codes)}.items():
+        for key, shown in {
+            "types": sorted(rule.types),
+            **conditions,
+            "watchlist": held,
+        }.items():
             if shown:
                 print(f"  {key}: {' '.join(shown) if isinstance(shown, list | tuple) else str(shown).lower()}")
-    for old, new in sorted((in_force.code_changes or {}).items()):
+    for old, new in sorted(latest.items()):
         print(f"{old} is now {new}")
+    if lists.securities:
+        print(f"DLEMC_SECURITIES: {len(lists.securities.entries):,} securities")
     _warn(in_force)
 
 
@@ -44,17 +54,16 @@ def test(
 
     They are taken in order, as by a daemon with an empty database, so repeats and revisions among them show too.
     """
-    from monitor.alerts.rules import Rules
     from monitor.announcements.files import Inputs
     from monitor.tools.dry_run import DryRun
 
     settings = settings_with(model, device)
-    in_force = Rules(settings, settings.load_schema())
-    _warn(in_force)
+    dry_run = DryRun(settings)
+    _warn(dry_run.rules)
     with Inputs(files, settings.feed_fields) as inputs:
         announcements = list(inputs)
     if announcements:
-        extractor, dry_run = load_extractor(settings), DryRun(in_force)
+        extractor = load_extractor(settings)
         extractions = extract_with_progress(extractor, [announcement.document for announcement in announcements])
         for announcement, extraction in zip(announcements, extractions, strict=True):
             report = dry_run.take(announcement, extraction.events)

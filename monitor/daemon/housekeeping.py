@@ -11,7 +11,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from monitor import metrics
 from monitor.errors import Unavailable
+from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.pipeline.health import Health
+from monitor.pipeline.reworking import rework_stale
 from monitor.store import attempts, migrate, outbox, pacing
 from monitor.store.database import Database, require_writable
 from monitor.store.tables import announcements
@@ -20,6 +22,7 @@ log = structlog.get_logger(__name__)
 
 PROBE_SECONDS = 2
 ANSWER_SECONDS = 5
+REWORK_SECONDS = 60
 PRUNE_SECONDS = 3600
 RECENT_ANNOUNCEMENTS = 50_000
 
@@ -68,3 +71,11 @@ async def prune_forever(database: Database, retention: timedelta) -> None:
             log.info("pruned sent alerts", count=pruned)
         await database.persist(attempts.prune)
         await asyncio.sleep(PRUNE_SECONDS)
+
+
+async def rework_forever(database: Database, keeper: Bookkeeper) -> None:
+    """Books go stale only when the calendar changes, or when a user deletes announcements."""
+    while True:
+        while reworked := await database.persist(partial(rework_stale, keeper=keeper)):
+            log.info("worked out stale books", count=reworked)
+        await asyncio.sleep(REWORK_SECONDS)

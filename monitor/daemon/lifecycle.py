@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from typing import TypeVar
 
 import structlog
@@ -14,14 +15,16 @@ from monitor.alerts.rules import Rules
 from monitor.daemon import housekeeping, memory
 from monitor.delivery.relays import Relays
 from monitor.errors import MonitorError, Unavailable
+from monitor.lists.user_lists import UserLists
 from monitor.pipeline.backlog import Backlog
+from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.pipeline.consumer import Consumer
 from monitor.pipeline.health import Health
 from monitor.pipeline.inference import Inference, ModelHung
+from monitor.pipeline.reworking import adopt_calendar
 from monitor.pipeline.worker import Worker
 from monitor.pipeline.writer import Writer
 from monitor.settings import Settings
-from monitor.store import status
 from monitor.store.database import Database
 
 log = structlog.get_logger(__name__)
@@ -65,14 +68,17 @@ class Daemon:
         extractor = inference.extractor
         metrics.MODEL.info({"version": extractor.version, "device": extractor.device})
         self._health.report("model", None)
-        rules = Rules(settings, extractor.schema)
+        lists = UserLists(settings)
+        rules = Rules(settings, extractor.schema, lists)
+        self._keeper = Bookkeeper(extractor.schema, settings.calendar, rules)
+        await self._when_available(lambda: database.attempt(partial(adopt_calendar, keeper=self._keeper)))
         for warning in rules.warnings:
             log.warning(warning)
         if missing := sorted({settings.alert_topic(event_type) for event_type in rules.watched} - topics):
             log.error("alert topics are missing; their alerts wait until you run `dlemc migrate`", topics=missing)
 
         self._relays = Relays(settings, extractor.schema, database)
-        self._writer = Writer(database, self._backlog, rules, extractor.version, self._relays.wake)
+        self._writer = Writer(database, self._backlog, self._keeper, lists, extractor.version, self._relays.wake)
         self._worker = Worker(inference, database, self._backlog, self._writer.accept)
         self._consumer = Consumer(settings, self._backlog, self._health, self._worker.accept)
         await self._when_available(self._consumer.start)
@@ -108,7 +114,7 @@ class Daemon:
             self._writer.run_forever(),
             housekeeping.probe_forever(database, self._health, self._settings.receiver_names),
             housekeeping.prune_forever(database, retention),
-            status.refresh_forever(database),
+            housekeeping.rework_forever(database, self._keeper),
             memory.release_forever(),
             self._watch_progress(),
         ]

@@ -18,6 +18,7 @@ class Summary(NamedTuple):
     kind: str
     raised: str
     code: str
+    exchange: str | None
     names: tuple[str, ...]
     date: str
     time: str
@@ -38,6 +39,7 @@ class Summary(NamedTuple):
             kind=alert["type"].rpartition(".")[2],
             raised=f"{datetime.fromisoformat(alert['time']).astimezone(BEIJING):%m-%d %H:%M:%S}",
             code=code,
+            exchange=event.get("exchange"),
             names=tuple(filter(None, names)),
             date=date,
             time=time,

@@ -1,1 +1,1 @@
-"""The user's files of securities: watchlists and renumbered codes."""
+"""The user's files of securities: watchlists, the list of securities, and renumbered codes."""

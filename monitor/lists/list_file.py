@@ -1,26 +1,27 @@
-"""A list of codes that follows its file, and outlasts a broken one."""
+"""A list that follows its file, and outlasts a broken one."""
 
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import structlog
-from charset_normalizer import from_bytes
 
 from monitor import metrics
 from monitor.errors import MonitorError
-from monitor.lists.code_lists import BadList
+from monitor.lists.rows import BadList, Sheet, sheets_in
 
 log = structlog.get_logger(__name__)
 
+T = TypeVar("T")
 MAX_BYTES = 8 * 1024 * 1024
 SETTLE_SECONDS = 10.0
 
 
-class ListFile:
+class ListFile(Generic[T]):
     """Half of a list can look like a whole one. So additions count at once, and the rest when the file has settled."""
 
-    def __init__(self, path: Path, parse: Callable[[str], dict[str, str]]) -> None:
+    def __init__(self, path: Path, parse: Callable[[list[Sheet]], dict[str, T]]) -> None:
         self.path = path
         self._parse = parse
         self._stamp = self._read_stamp()
@@ -65,9 +66,7 @@ class ListFile:
             return ()
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
-    def _read(self) -> dict[str, str]:
-        if self.path.suffix.lower() in (".xls", ".xlsx"):
-            raise BadList("a workbook cannot be a list; save it as CSV")
+    def _read(self) -> dict[str, T]:
         try:
             with self.path.open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
@@ -75,7 +74,4 @@ class ListFile:
             raise BadList(f"cannot be read: {error.strerror}") from None
         if len(content) > MAX_BYTES:
             raise BadList(f"it is over the limit of {MAX_BYTES:,} bytes")
-        decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1).best()
-        if decoded is None:
-            raise BadList("it is not text in UTF-8, UTF-16 or GB18030")
-        return self._parse(str(decoded))
+        return self._parse(sheets_in(content))

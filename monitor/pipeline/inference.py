@@ -50,6 +50,7 @@ class Inference:
             encoder=settings.encoder,
             precision=settings.precision,
             screen=settings.screen,
+            calendar=settings.calendar,
         )
         return cls(await asyncio.wrap_future(thread.submit(load)), thread, settings.model_timeout)
 

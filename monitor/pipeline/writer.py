@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
 
 import structlog
 
 from monitor import metrics
-from monitor.alerts.rules import Rules
 from monitor.announcements.job import Job, Rejection
+from monitor.lists.user_lists import UserLists
 from monitor.pipeline import transaction
 from monitor.pipeline.backlog import Backlog
-from monitor.store import code_changes
+from monitor.pipeline.bookkeeping import Bookkeeper
+from monitor.pipeline.reworking import ListFollower
 from monitor.store.database import Database, RecordRefused
 from monitor.waiting import wait_at_most
 
@@ -23,16 +23,23 @@ REFRESH_SECONDS = 1.0
 
 class Writer:
     def __init__(
-        self, database: Database, backlog: Backlog, rules: Rules, model_version: str, wake_relay: Callable[[], None]
+        self,
+        database: Database,
+        backlog: Backlog,
+        keeper: Bookkeeper,
+        lists: UserLists,
+        model_version: str,
+        wake_relay: Callable[[], None],
     ) -> None:
         self._database = database
         self._backlog = backlog
-        self._rules = rules
+        self._keeper = keeper
+        self._lists = lists
+        self._follower = ListFollower(database, keeper, lists)
         self._model_version = model_version
         self._wake_relay = wake_relay
         self._queue: asyncio.Queue[Job] = asyncio.Queue()
         self._arrived = asyncio.Event()
-        self._copied_codes: dict[str, str] | None = None
 
     def accept(self, job: Job) -> None:
         self._queue.put_nowait(job)
@@ -57,17 +64,14 @@ class Writer:
 
     async def _follow_lists(self) -> None:
         """Between transactions, so that each is judged by one state of the watchlists."""
-        if self._rules.files:
-            await asyncio.to_thread(self._rules.refresh)
-        codes = self._rules.code_changes
-        if codes is not None and codes is not self._copied_codes:
-            await self._database.persist(partial(code_changes.replace, latest_codes=codes))
-            self._copied_codes = codes
+        if self._lists.files:
+            await asyncio.to_thread(self._lists.refresh)
+            await self._follower.catch_up()
 
     async def _store(self, jobs: list[Job]) -> None:
         try:
             written, suppressions = await self._database.persist(
-                lambda connection: transaction.store_batch(connection, jobs, self._model_version, self._rules)
+                lambda connection: transaction.store_batch(connection, jobs, self._model_version, self._keeper)
             )
         except RecordRefused as error:
             if len(jobs) > 1:

@@ -4,13 +4,14 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from model import Precision, Schema
+from model import Precision, Schema, TradingCalendar
 from monitor.errors import MonitorError
 from monitor.settings.feed_fields import FIELDS, FieldName
 from monitor.settings.receivers import Receivers, explain_receiver_problem
@@ -55,6 +56,10 @@ class Settings(BaseSettings):
     rules: tuple[RuleSettings, ...] = ()
     code_changes: Path | None = None
     max_alert_age: Age | None = None
+
+    securities: Path | None = None
+    closed_days: Annotated[frozenset[date], NoDecode] = frozenset()
+    open_days: Annotated[frozenset[date], NoDecode] = frozenset()
 
     model: Path | None = None
     encoder: str | None = None
@@ -108,6 +113,10 @@ class Settings(BaseSettings):
     def receiver_names(self) -> list[str]:
         return [KAFKA, *self.receivers]
 
+    @property
+    def calendar(self) -> TradingCalendar:
+        return TradingCalendar(self.closed_days, self.open_days)
+
     def alert_topic(self, event_type: str) -> str:
         separator = "" if self.alert_prefix.endswith((".", "-", "_")) else "."
         return f"{self.alert_prefix}{separator}{event_type}"
@@ -133,7 +142,7 @@ class Settings(BaseSettings):
         """A user's model need not have the default's groups, and was trained to be alerted on."""
         return resolve_types(self.watch, schema, "DLEMC_WATCH") if "watch" in self.model_fields_set else schema.watched
 
-    @field_validator("kafka_servers", "watch", mode="before")
+    @field_validator("kafka_servers", "watch", "closed_days", "open_days", mode="before")
     @classmethod
     def _split_list(cls, value: object) -> object:
         if isinstance(value, str):
@@ -193,6 +202,12 @@ class Settings(BaseSettings):
             if unknown := [name for name in rule.receivers if name not in self.receiver_names]:
                 known = ", ".join(self.receiver_names)
                 raise ValueError(f"rule {number} names the receiver {unknown[0]!r}; there are only {known}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_days(self) -> Self:
+        if both := self.closed_days & self.open_days:
+            raise ValueError(f"{min(both)} is in both DLEMC_CLOSED_DAYS and DLEMC_OPEN_DAYS")
         return self
 
     @model_validator(mode="after")

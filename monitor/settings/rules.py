@@ -7,10 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
-from model import SecurityKind, normal_code
+from model import Exchange, Security, SecurityKind, read_code
 
 KAFKA = "kafka"
-Exchange = Literal["SSE", "SZSE", "BSE", "NEEQ", "HKEX"]
 
 _AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhd]?)")
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -45,7 +44,7 @@ class RuleSettings(BaseModel):
     name: str | None = None
     receivers: tuple[str, ...] = Field(min_length=1)
     types: tuple[str, ...] | None = Field(default=None, min_length=1)
-    watchlist: frozenset[str] | Path | None = None
+    watchlist: frozenset[Security] | Path | None = None
     exchanges: tuple[Exchange, ...] | None = Field(default=None, min_length=1)
     kinds: tuple[SecurityKind, ...] | None = Field(default=None, min_length=1)
     min_confidence: float = Field(default=0, ge=0, le=1)
@@ -66,12 +65,12 @@ class RuleSettings(BaseModel):
 
     @field_validator("watchlist", mode="plain")
     @classmethod
-    def _read_watchlist(cls, value: object) -> frozenset[str] | Path:
+    def _read_watchlist(cls, value: object) -> frozenset[Security] | Path:
         if isinstance(value, str | Path):
             return Path(value)
         if not (isinstance(value, list) and value):
             raise ValueError("expected a list of codes, or the name of a file")
-        codes = {str(written): normal_code(str(written)) for written in value}
+        codes = {str(written): read_code(str(written)) for written in value}
         if wrong := [written for written, code in codes.items() if code is None]:
             raise ValueError(f"{wrong[0]!r} is not a security's code")
         return frozenset(filter(None, codes.values()))
@@ -81,7 +80,7 @@ def find_lists_beside(config: Path, values: dict[str, Any]) -> None:
     """A list that the settings file names is looked for from that file's folder, wherever the daemon was started."""
     rules = values.get("rules")
     tables = [(rule, "watchlist") for rule in rules] if isinstance(rules, list) else []
-    for table, key in [*tables, (values, "code_changes")]:
+    for table, key in [*tables, (values, "code_changes"), (values, "securities")]:
         if isinstance(table, dict) and isinstance(table.get(key), str):
             table[key] = config.parent / Path(table[key]).expanduser()
 

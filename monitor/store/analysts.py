@@ -16,7 +16,7 @@ VIEWS = (
     "name_history",
     "alert_deliveries",
 )
-TABLES = ("announcements", "extractions", "events", "event_links", "code_changes")
+TABLES = ("announcements", "extractions", "events", "event_links", "code_changes", "security_names", "facts")
 # Functions read with their caller's rights, and `dlemc events` checks the schema's version.
 READABLE = (*VIEWS, *TABLES, "status_periods", "alembic_version")
 

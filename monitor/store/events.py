@@ -1,8 +1,6 @@
 """Events as rows, and back."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -11,8 +9,7 @@ from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import Argument, Event, SecurityKind, Span
-from monitor.announcements.announcement import Announcement
-from monitor.identifiers import digest
+from monitor.announcements.revisions import Extracted
 from monitor.store.tables import ROLE_TYPES, among, events
 
 # PostgreSQL reads the typed values from their text. Python has no type for an interval such as P5Y.
@@ -27,30 +24,22 @@ _INSERT = text("""
 """).bindparams(bindparam("extractions", type_=JSONB), bindparam("events", type_=JSONB))
 
 
-@dataclass(frozen=True)
-class Extracted:
-    """The events that one model found in one revision."""
-
-    announcement: Announcement
-    model_version: str
-    events: Sequence[Event]
-
-
-async def add(connection: AsyncConnection, findings: Sequence[Extracted]) -> None:
+async def add(connection: AsyncConnection, readings: Sequence[Extracted]) -> None:
     """What a model found in a revision the first time stands."""
-    if findings:
-        rows = [_row(found, ordinal, event) for found in findings for ordinal, event in enumerate(found.events)]
-        await connection.execute(_INSERT, {"extractions": [_key(found) for found in findings], "events": rows})
+    if readings:
+        rows = [_row(found, ordinal, event) for found in readings for ordinal, event in enumerate(found.events)]
+        await connection.execute(_INSERT, {"extractions": [_key(found) for found in readings], "events": rows})
 
 
-async def load(connection: AsyncConnection, readings: Sequence[tuple[Announcement, str]]) -> list[Extracted]:
-    """What is stored for each announcement and model version."""
-    found = defaultdict(list)
-    if revisions := [announcement.revision for announcement, _ in readings]:
-        query = select(events).where(among(events.c.revision, revisions))
+async def load(connection: AsyncConnection, versions: Mapping[UUID, str]) -> dict[UUID, Sequence[Event]]:
+    """The events of each revision, by the model that `versions` names for it."""
+    found: dict[UUID, list[Event]] = {revision: [] for revision in versions}
+    if versions:
+        query = select(events).where(among(events.c.revision, versions))
         for row in await connection.execute(query.order_by(events.c.ordinal)):
-            found[row.revision, row.model_version].append(from_row(row))
-    return [Extracted(about, version, found[about.revision, version]) for about, version in readings]
+            if row.model_version == versions[row.revision]:
+                found[row.revision].append(from_row(row))
+    return {**found}
 
 
 def from_row(row: Row[Any]) -> Event:
@@ -64,10 +53,6 @@ def from_row(row: Row[Any]) -> Event:
     )
 
 
-def event_id(found: Extracted, ordinal: int) -> UUID:
-    return digest(*_key(found).values(), ordinal)
-
-
 def _key(found: Extracted) -> dict[str, Any]:
     return {"revision": str(found.announcement.revision), "model_version": found.model_version}
 
@@ -75,7 +60,7 @@ def _key(found: Extracted) -> dict[str, Any]:
 def _row(found: Extracted, ordinal: int, event: Event) -> dict[str, Any]:
     return {
         **_key(found),
-        "event_id": str(event_id(found, ordinal)),
+        "event_id": str(found.event_id(ordinal)),
         "ordinal": ordinal,
         "type": event.type,
         "is_master": event.master,

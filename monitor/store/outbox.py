@@ -1,52 +1,32 @@
 """Alerts are written with the events that cause them, and stay owed until a receiver has acknowledged them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import timedelta
-from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, exists, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from monitor.alerts.chains import Alert, Suppression
+from monitor.alerts.chains import Alert
 from monitor.alerts.delivery import Delivery, Outcome, Result
-from monitor.alerts.payload import cloud_event, message_key
-from monitor.alerts.reconciler import Turn
-from monitor.alerts.rules import Rules
+from monitor.alerts.payload import cloud_event
 from monitor.announcements.announcement import storable
-from monitor.identifiers import digest
-from monitor.store import links
-from monitor.store.locks import lock
+from monitor.book.entries import value
 from monitor.store.tables import alerts, deliveries
 
 PRUNE_ROWS = 5000
 
 
-class Announced(NamedTuple):
-    alerts: int
-    suppressions: list[Suppression]
-
-
-async def announce(connection: AsyncConnection, turns: Sequence[Turn], rules: Rules) -> Announced:
-    """Writes the alerts owed now that each revision, in turn, is current. Their identities must be locked."""
-    if not turns:
-        return Announced(0, [])
-    # A correction ties one fact to another, so no narrower lock could be known beforehand. This one is always the
-    # last to be taken, which rules out a deadlock, and it is held only for the end of the transaction.
-    await lock(connection, [digest("announce")])
-    loaded = await links.load(connection, turns, rules)
-    for turn in turns:
-        loaded.reconciler.take(turn)
-    await links.save(connection, loaded)
-    if owed := loaded.reconciler.alerts:
+async def add(connection: AsyncConnection, owed: Sequence[Alert], destination: Callable[[str, str], str]) -> None:
+    """`destination` gives the topic or endpoint for a receiver and a type of event."""
+    if owed:
         await connection.execute(insert(alerts), [_alert_row(alert) for alert in owed])
         routes = [
-            {"alert_id": alert.id, "receiver": name, "destination": rules.destination(name, alert.event["type"])}
+            {"alert_id": alert.id, "receiver": name, "destination": destination(name, alert.event["type"])}
             for alert in owed
             for name in alert.chain.receivers
         ]
         await connection.execute(insert(deliveries), routes)
-    return Announced(len(owed), await links.record(connection, loaded.reconciler.suppressions))
 
 
 def _alert_row(alert: Alert) -> dict[str, object]:
@@ -56,7 +36,9 @@ def _alert_row(alert: Alert) -> dict[str, object]:
         "revision": alert.origin.revision,
         "kind": alert.kind,
         "event_type": alert.event["type"],
-        "key": message_key(alert),
+        "key": alert.chain.key,
+        "security_code": value(alert.event, "security_code"),
+        "exchange": alert.event.get("exchange"),
         "payload": cloud_event(alert),
     }
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from model import BEIJING, normal_code
+from model import BEIJING, read_code
 from monitor.errors import MonitorError
 from monitor.store.tables import ROLE_TYPES
 
@@ -84,8 +84,8 @@ async def _about(connection: AsyncConnection, securities: Sequence[str]) -> sa.C
     """A name stands for each code that has borne it, and for the events that give that name and no code."""
     codes, names = set(), []
     for written in securities:
-        if code := normal_code(written):
-            codes.add(await connection.scalar(sa.select(sa.func.current_code(code))))
+        if security := read_code(written):
+            codes.add(await connection.scalar(sa.select(sa.func.current_code(security.code))))
             continue
         name = "".join(unicodedata.normalize("NFKC", written).split())
         bearers = sa.select(_VIEW.c.security_code).where(

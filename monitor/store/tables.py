@@ -1,12 +1,13 @@
 """The declared schema. migrations/ builds it, with the views; docs/sql.md describes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import ARRAY, DATERANGE, INTERVAL, JSON, JSONB, TSTZRANGE
+from sqlalchemy.dialects.postgresql import ARRAY, DATERANGE, INTERVAL, JSON, JSONB, TSTZRANGE, insert
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 metadata = sa.MetaData()
 Timestamp = sa.DateTime(timezone=True)
@@ -37,9 +38,16 @@ ROLE_TYPES: dict[str, Any] = {
 }
 
 
-def among(column: sa.ColumnElement[Any], keys: Iterable[UUID]) -> sa.ColumnElement[bool]:
+def among(column: sa.ColumnElement[Any], keys: Iterable[UUID] | Iterable[str]) -> sa.ColumnElement[bool]:
     """Like `IN`, but with one parameter and one prepared statement for any number of keys."""
-    return column == sa.any_(sa.literal(list(keys), ARRAY(sa.Uuid)))
+    return column == sa.any_(sa.literal(list(keys), ARRAY(column.type)))
+
+
+async def upsert(connection: AsyncConnection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+    if rows:
+        statement = insert(table)
+        columns = {name: statement.excluded[name] for name in rows[0] if not table.c[name].primary_key}
+        await connection.execute(statement.on_conflict_do_update(table.primary_key, set_=columns), rows)
 
 
 def _required(name: str, kind: Any, *constraints: Any, **options: Any) -> sa.Column[Any]:
@@ -80,9 +88,9 @@ announcements = sa.Table(
     *_kafka_position(),
     _stamp("stored_at"),
     _required("is_muted", sa.Boolean, server_default=sa.false()),
+    sa.Column("exchange", sa.Text),
     sa.Index("ix_announcements_stored_at", "stored_at"),
     sa.Index("ix_announcements_announced_at", sa.text("coalesce(published, kafka_timestamp)")),
-    sa.Index("ix_announcements_one_current", "identity", unique=True, postgresql_where=sa.text("is_current")),
 )
 
 extractions = sa.Table(
@@ -114,7 +122,6 @@ events = sa.Table(
     sa.Index("ix_events_extraction", "revision", "model_version"),
     sa.Index("ix_events_security", "security_code", "effective_date"),
     sa.Index("ix_events_date", "effective_date", "type"),
-    sa.Index("ix_events_last_trading_date", "last_trading_date", postgresql_where=sa.text("effective_date IS NULL")),
     sa.Index(
         "ix_events_renamings", "security_code", "effective_date", postgresql_where=sa.text("type = 'name_change'")
     ),
@@ -156,6 +163,8 @@ alert_chains = sa.Table(
     _required("stated_by", sa.Uuid, index=True),
     sa.Column("security_code", sa.Text),
     sa.Column("effective_date", sa.Date),
+    _required("key", sa.Text),
+    sa.Column("terms", JSONB(none_as_null=True)),
     sa.Index("ix_alert_chains_security", "security_code", "effective_date"),
 )
 
@@ -186,6 +195,7 @@ suppressions = sa.Table(
     _required("reason", sa.Text),
     sa.Column("first_alert_id", sa.Uuid),
     _stamp("created_at"),
+    sa.Column("exchange", sa.Text),
     sa.Index("ix_suppressions_created_at", "created_at"),
 )
 
@@ -196,28 +206,85 @@ code_changes = sa.Table(
     _required("new_code", sa.Text, index=True),
 )
 
-status_cache = sa.Table(
-    "status_cache",
+security_names = sa.Table(
+    "security_names",
     metadata,
-    sa.Column("security_code", sa.Text, primary_key=True),
+    *(sa.Column(name, sa.Text, primary_key=True) for name in ("lookup", "role", "name")),
+    sa.Column("security_code", sa.Text, primary_key=True, index=True),
+    sa.Column("exchange", sa.Text, primary_key=True),
+    _required("since", sa.Date),
+    _required("is_listed", sa.Boolean),
+)
+
+calendar_exceptions = sa.Table("calendar_exceptions", metadata, sa.Column("day", sa.Date, primary_key=True))
+book_locks = sa.Table("book_locks", metadata, sa.Column("key", sa.Text, primary_key=True))
+stale_books = sa.Table("stale_books", metadata, sa.Column("book", sa.Text, primary_key=True))
+
+book_entries = sa.Table(
+    "book_entries",
+    metadata,
+    sa.Column("entry_id", sa.Uuid, primary_key=True),
+    _required("book", sa.Text),
+    _required("reach", sa.Date),
+    _required("opens_chapter", sa.Boolean),
+    sa.Column("fact_id", sa.Uuid, index=True),
+    sa.Column("security_code", sa.Text, index=True),
+    sa.Column("exchange", sa.Text),
+    sa.Column("lookup", sa.Text),
+    _required("identity", sa.Uuid, index=True),
+    _required("revision", sa.Uuid, sa.ForeignKey(announcements.c.revision, ondelete="CASCADE"), index=True),
+    _required("model_version", sa.Text),
+    sa.Column("event_id", sa.Uuid, sa.ForeignKey(events.c.event_id, ondelete="CASCADE"), index=True),
+    _required("announced_at", Timestamp, index=True),
+    _required("reading", JSONB),
+    sa.Index("ix_book_entries_book", "book", "reach"),
+    sa.Index("ix_book_entries_lookup", "lookup", postgresql_where=sa.text("lookup IS NOT NULL")),
+)
+
+facts = sa.Table(
+    "facts",
+    metadata,
+    sa.Column("fact_id", sa.Uuid, primary_key=True),
+    _required("book", sa.Text),
+    _required("reach", sa.Date),
+    *(sa.Column(name, sa.Text) for name in ("security_code", "exchange")),
+    _required("type", sa.Text),
+    *(
+        sa.Column(role, ROLE_TYPES[role])
+        for role in ("effective_date", "effective_time", "last_trading_date", "new_short_name")
+    ),
+    _required("event_id", sa.Uuid),
+    _required("is_disputed", sa.Boolean),
+    sa.Column("withdrawn_by", sa.Uuid),
+    sa.Index("ix_facts_book", "book", "reach"),
+    sa.Index("ix_facts_security", "security_code", "effective_date"),
+    sa.Index("ix_facts_day", sa.text("coalesce(effective_date, last_trading_date)")),
+    sa.Index("ix_facts_renamings", "book", "effective_date", postgresql_where=sa.text("new_short_name IS NOT NULL")),
+)
+
+status_periods = sa.Table(
+    "status_periods",
+    metadata,
+    sa.Column("book", sa.Text, primary_key=True),
     sa.Column("ordinal", sa.Integer, primary_key=True),
+    _required("security_code", sa.Text, index=True),
     _required("status", sa.Text),
-    _required("during", TSTZRANGE),
-    sa.Column("start_date", sa.Date, index=True),
-    *(sa.Column(name, Timestamp) for name in ("starts_at", "expected_end", "overdue_at", "leaving_since")),
+    _required("during", TSTZRANGE, sa.Computed("tstzrange(starts_at, ends_at)")),
+    sa.Column("start_date", sa.Date, sa.Computed("(starts_at AT TIME ZONE '08:00:00'::interval)::date"), index=True),
+    *(sa.Column(name, Timestamp) for name in ("starts_at", "ends_at", "expected_end")),
+    *(sa.Column(name, Timestamp) for name in ("overdue_at", "lapses_at", "leaving_since")),
+    *(_required(name, sa.Boolean) for name in ("is_disputed", "is_leaving")),
     *(sa.Column(name, sa.Boolean) for name in ("start_is_stated", "end_is_stated")),
-    *(sa.Column(name, sa.Text) for name in ("begun_by", "stated_end", "next_status", "ended_by")),
+    *(sa.Column(name, sa.Text) for name in ("exchange", "begun_by", "stated_end", "next_status", "ended_by")),
     *(sa.Column(name, sa.Uuid) for name in ("event_id", "last_event_id", "leaving_event_id", "end_event_id")),
-    sa.Index("ix_status_cache_during", "during", postgresql_using="gist"),
+    sa.Index("ix_status_periods_during", "during", postgresql_using="gist"),
     sa.Index(
-        "ix_status_cache_stops",
+        "ix_status_periods_stops",
         "during",
         postgresql_using="gist",
         postgresql_where=sa.text("status IN ('suspended', 'halted')"),
     ),
 )
-
-status_marks = sa.Table("status_marks", metadata, _required("security_code", sa.Text, index=True))
 
 alerts = sa.Table(
     "alerts",
@@ -230,9 +297,10 @@ alerts = sa.Table(
     _required("event_type", sa.Text),
     _required("key", sa.Text),
     _required("payload", JSON),
+    sa.Column("security_code", sa.Text, index=True),
+    sa.Column("exchange", sa.Text),
     _stamp("created_at"),
     sa.Index("ix_alerts_created_at", "created_at"),
-    sa.Index("ix_alerts_key", "key"),
 )
 
 deliveries = sa.Table(

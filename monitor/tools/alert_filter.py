@@ -1,10 +1,9 @@
 """The filters of `dlemc alerts`."""
 
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-from model import normal_code
-from monitor.alerts.rules import Rules
+from model import Security, read_code
 from monitor.delivery.summary import Summary
 
 
@@ -12,11 +11,16 @@ class AlertFilter:
     """The corrections of an alert that passed pass too. Or a less confident one would leave the old date standing."""
 
     def __init__(
-        self, rules: Rules, securities: Iterable[str], kinds: Collection[str], min_confidence: float, master_only: bool
+        self,
+        code_changes: Mapping[str, str],
+        securities: Iterable[str],
+        kinds: Collection[str],
+        min_confidence: float,
+        master_only: bool,
     ) -> None:
-        self._latest_code = rules.latest_code
-        codes = {written: normal_code(written) for written in securities}
-        self._codes = {self._latest_code(code) for code in codes.values() if code}
+        self._code_changes = code_changes
+        codes = {written: read_code(written) for written in securities}
+        self._codes = [self._latest(security) for security in codes.values() if security]
         self._names = {_plain(written) for written, code in codes.items() if not code}
         self._kinds = kinds
         self._min_confidence = min_confidence
@@ -33,7 +37,13 @@ class AlertFilter:
         if not (self._codes or self._names):
             return True
         is_named = any(wanted in _plain(name) for wanted in self._names for name in alert.names)
-        return is_named or self._latest_code(alert.code) in self._codes
+        security = read_code(alert.code, in_text=True)
+        return is_named or bool(
+            security and any(map(self._latest(security.placed(alert.exchange)).may_be, self._codes))
+        )
+
+    def _latest(self, security: Security) -> Security:
+        return read_code(self._code_changes.get(security.code, "")) or security
 
 
 def _plain(name: str) -> str:

@@ -13,6 +13,7 @@ from model import ModelError
 from monitor import kafka
 from monitor.alerts.rules import Rules
 from monitor.errors import MonitorError
+from monitor.lists.user_lists import UserLists
 from monitor.pipeline.inference import KNOWN_GOOD, Inference, ModelFailed
 from monitor.settings import Settings
 from monitor.store import migrate, pacing
@@ -42,7 +43,7 @@ async def examine() -> AsyncIterator[CheckResult]:
     """One result for each check, as soon as it is known. A failure skips only the checks that depend on it."""
     try:
         settings = Settings.load()
-        rules = Rules(settings, settings.load_schema())
+        rules = Rules(settings, settings.load_schema(), UserLists(settings))
     except MonitorError as error:
         yield CheckResult("settings", "failed", str(error))
         return

@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from model import Schema
+from model import Exchange, Schema
 from monitor.alerts.chains import Kind
 from monitor.announcements.announcement import MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 from monitor.announcements.feeds.fields import names_of
@@ -53,6 +53,7 @@ def alert_schema(schema: Schema) -> Json:
             "announcement": _ANNOUNCEMENT,
         },
         optional={
+            "exchange": {"enum": [*get_args(Exchange), None], "description": "The security's exchange, if known."},
             "previous": {
                 "type": "object",
                 "description": "In an update, each changed role's value as last told.",
@@ -119,7 +120,11 @@ _VALUE = _object(
 )
 _ARGUMENT = _object(
     _VALUE["properties"],
-    optional={"values": {"type": "array", "items": _VALUE, "description": "Each value of a role that holds several."}},
+    optional={
+        "values": {"type": "array", "items": _VALUE, "description": "Each value of a role that holds several."},
+        "inferred": {"const": True, "description": "The book worked it out; this announcement does not state it."},
+        "expected": {"const": True, "description": "This end is only expected, so the stop does not end by itself."},
+    },
 )
 _ANNOUNCEMENT = _object(
     {

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from tests.faults.traffic import REPEAT, UNTIMED, Fact
+from tests.faults.traffic import REPEAT, Fact
 
 
 async def audit_rows(sent, query):
@@ -51,7 +51,7 @@ def _meaning(alert):
     """Of an announcement and its repeat, either may be the one that is alerted."""
     event = alert["data"]
     code, day = (event["arguments"][role]["value"] for role in ("security_code", "effective_date"))
-    announcement = event["announcement"]["id"].removesuffix("" if event["type"] == UNTIMED else REPEAT)
+    announcement = event["announcement"]["id"].removesuffix(REPEAT)
     return announcement, alert["type"].removeprefix("dlemc.event."), Fact(event["type"], code, day)
 
 

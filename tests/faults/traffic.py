@@ -14,8 +14,8 @@ WATCHED = ("suspension", "temporary_halt", "resumption", "delisting", "listing_s
 UNWATCHED = ("listing", "interest_payment", "name_change")
 REPEAT = "-repeat"
 """Ends the id of an announcement that says again what another has said."""
-UNTIMED = "temporary_halt"
-"""Intraday, and scripted without a time: it is one fact with no other, so its repeat is sent."""
+YEARS_APART = timedelta(days=400)
+"""Nearer notices of one security would move or repeat each other's facts."""
 FILLER = "请投资者留意后续公告，注意投资风险。"
 
 JUNK = (
@@ -41,6 +41,7 @@ class Message:
     partition: int
     id: str | None = None
     title: str = ""
+    published: str = ""
     facts: tuple[Fact, ...] = ()
     alerts: tuple[tuple[str, Fact], ...] = ()
     """The kind of each alert that it causes, and the fact."""
@@ -55,15 +56,25 @@ class Traffic:
         self._notices_of = Counter()
 
     def notice(self, *types, title="", length=0, partition=None, dead=None):
-        """A new announcement, with an event of each of `types`. No other has its code and its day, or the day after."""
+        """A new announcement, with an event of each of `types`. No other of its code is near it in time."""
         self._count += 1
         code = f"{600000 + self.random.randrange(300)}"
         self._notices_of[code] += 1
-        day = date(2026, 1, 5) + timedelta(days=2 * self._notices_of[code])
+        day = date(2026, 1, 5) + YEARS_APART * self._notices_of[code]
         facts = tuple(Fact(event_type, code, str(day)) for event_type in types)
         partition = int(code) % PARTITIONS if partition is None else partition
         alerts = [("created", fact) for fact in facts]
-        return _message(f"n{self._count}", f"公告{title}", facts, alerts, code.encode(), partition, length, dead)
+        return _message(
+            f"n{self._count}",
+            f"公告{title}",
+            str(day - timedelta(3)),
+            facts,
+            alerts,
+            code.encode(),
+            partition,
+            length,
+            dead,
+        )
 
     def halts(self, count, **options):
         return [self.notice("suspension", **options) for _ in range(count)]
@@ -96,19 +107,18 @@ class Traffic:
         if draw < 0.20:
             # As from another feed: on another partition, so that two daemons may store the two at once.
             elsewhere = (first.partition + self.random.randrange(1, PARTITIONS)) % PARTITIONS
-            alerts = [("created", fact) for fact in first.facts if fact.type == UNTIMED]
-            return [first, _message(first.id + REPEAT, "提示性公告", first.facts, alerts, None, elsewhere)]
+            return [first, _message(first.id + REPEAT, "提示性公告", first.published, first.facts, [], None, elsewhere)]
         return [first]
 
 
 def _revision(first, mark, facts, alerts):
-    return _message(first.id, first.title + mark, facts, alerts, first.key, first.partition)
+    return _message(first.id, first.title + mark, first.published, facts, alerts, first.key, first.partition)
 
 
-def _message(identifier, title, facts, alerts, key, partition, length=0, dead=None):
+def _message(identifier, title, published, facts, alerts, key, partition, length=0, dead=None):
     body = FILLER * (1 + length // len(FILLER)) + "".join(sentence(*fact) for fact in facts)
-    record = {"id": identifier, "source": "faults", "title": title, "body": body, "published": "2026-01-02"}
+    record = {"id": identifier, "source": "faults", "title": title, "body": body, "published": published}
     owed = tuple((kind, fact) for kind, fact in alerts if fact.type in WATCHED)
     return Message(
-        json.dumps(record, ensure_ascii=False).encode(), key, partition, identifier, title, facts, owed, dead
+        json.dumps(record, ensure_ascii=False).encode(), key, partition, identifier, title, published, facts, owed, dead
     )

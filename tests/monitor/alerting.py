@@ -3,9 +3,9 @@
 import itertools
 from dataclasses import replace
 
-from monitor.alerts.rules import Rules
-from monitor.announcements.message import ALERTS_HEADER, ALERTS_OFF
+from monitor.alerts.payload import cloud_event
 from monitor.settings import Settings
+from monitor.tools.dry_run import DryRun
 from tests.monitor.helpers import finished_job, halt
 
 DESK = {"desk": {"kind": "webhook", "url": "http://127.0.0.1:9/never-called"}}
@@ -18,18 +18,28 @@ def on(day, code="600001", kind="suspension", **more):
     return halt(code, f"2026-03-{day:02}", kind)[:-1] + "".join(f" {role}={text}" for role, text in more.items()) + ">"
 
 
+def settings_of(*rules, **changes):
+    return Settings(receivers=DESK, rules=rules, **changes)
+
+
 def rules_of(*rules, **changes):
-    settings = Settings(receivers=DESK, rules=rules, **changes)
-    return Rules(settings, settings.load_schema())
+    return DryRun(settings_of(*rules, **changes)).rules
+
+
+def take(dry_run, *jobs):
+    """The alerts that the jobs cause, in memory."""
+    alerts = []
+    for job in jobs:
+        dry_run.take(job.announcement, job.extraction.events, job.message)
+        alerts += map(cloud_event, dry_run.difference.alerts)
+    return alerts
 
 
 def notice(name, body, *, muted=False, confidence=None, offset=None, **fields):
     """Each is later in Kafka than the one before."""
     job = finished_job(
-        {"id": name, "title": "公告", "body": body, **fields}, next(_offsets) if offset is None else offset
+        {"id": name, "title": "公告", "body": body, **fields}, next(_offsets) if offset is None else offset, muted=muted
     )
-    if muted:
-        job.message = replace(job.message, headers=((ALERTS_HEADER, ALERTS_OFF),))
     if confidence:
         events = tuple(replace(event, confidence=confidence) for event in job.extraction.events)
         job.extraction = replace(job.extraction, events=events)

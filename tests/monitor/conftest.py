@@ -1,6 +1,7 @@
 import asyncio
 import sys
 from contextlib import asynccontextmanager
+from functools import partial
 
 import aiohttp
 import pytest
@@ -17,10 +18,14 @@ from monitor.alerts.rules import Rules
 from monitor.cli import main
 from monitor.daemon.lifecycle import Daemon
 from monitor.delivery.subscriber import subscribe
+from monitor.lists.user_lists import UserLists
 from monitor.pipeline import transaction
+from monitor.pipeline.bookkeeping import Bookkeeper
+from monitor.pipeline.reworking import ListFollower, adopt_calendar, rework_stale
 from monitor.settings import Settings
 from monitor.store import migrate
 from monitor.store.database import Database
+from tests.monitor.alerting import settings_of
 from tests.monitor.helpers import ScriptedExtractor, encode
 from tests.support.waiting import eventually
 
@@ -35,13 +40,26 @@ class Store:
 
     def __init__(self, settings, database):
         self.database = database
-        self.rules = Rules(settings, settings.load_schema())
+        self.configure(settings)
+
+    def configure(self, settings):
+        schema, self.lists = settings.load_schema(), UserLists(settings)
+        self.keeper = Bookkeeper(schema, settings.calendar, Rules(settings, schema, self.lists))
+
+    async def restart(self, *rules, **changes):
+        """Takes up other settings, as a daemon does when it starts."""
+        self.configure(settings_of(*rules, **changes))
+        await ListFollower(self.database, self.keeper, self.lists).catch_up()
+        await self.database.attempt(partial(adopt_calendar, keeper=self.keeper))
+        await self.rework()
+
+    async def rework(self):
+        while await self.database.attempt(partial(rework_stale, keeper=self.keeper)):
+            pass
 
     async def write(self, *jobs, version="scripted-1"):
-        stored = await self.database.attempt(
-            lambda session: transaction.store_batch(session, jobs, version, self.rules)
-        )
-        return stored.added
+        store = partial(transaction.store_batch, jobs=jobs, model_version=version, keeper=self.keeper)
+        return (await self.database.attempt(store)).added
 
     async def rows(self, query):
         async def run(connection):

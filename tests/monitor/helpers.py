@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from model import Argument, Event, Extraction, Schema, Span
 from monitor.announcements.job import Job
-from monitor.announcements.message import Message
+from monitor.announcements.message import ALERTS_HEADER, ALERTS_OFF, Message
 from monitor.kafka.ledger import Ledger
 from tests.support.waiting import DEADLINE_SECONDS
 
@@ -76,10 +76,18 @@ def encode(record):
     return record if record is None or isinstance(record, bytes) else json.dumps(record, ensure_ascii=False).encode()
 
 
-def message(record, offset=0, *, second=None, partition=0, key=None):
+def message(record, offset=0, *, second=None, partition=0, key=None, muted=False):
     """Its timestamp rises with its offset, unless `second` is given."""
     timestamp = datetime(2026, 3, 6, tzinfo=UTC) + timedelta(seconds=offset if second is None else second)
-    return Message(topic="in", partition=partition, offset=offset, timestamp=timestamp, key=key, value=encode(record))
+    return Message(
+        topic="in",
+        partition=partition,
+        offset=offset,
+        timestamp=timestamp,
+        key=key,
+        value=encode(record),
+        headers=((ALERTS_HEADER, ALERTS_OFF),) * muted,
+    )
 
 
 def finished_job(record, offset=0, **position):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from model import BEIJING, Argument
-from monitor.store import status
 from tests.monitor.helpers import finished_job
 
 CODE = "600001"
@@ -61,8 +60,3 @@ def notice(published, *events, **fields):
 
 def _typed(argument):
     return Argument(argument.text[1:], None, argument.mentions) if argument.text.startswith("?") else argument
-
-
-async def refresh(store):
-    while await store.database.attempt(status.refresh):
-        pass

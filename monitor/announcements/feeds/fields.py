@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
 
+from model import read_code
 from monitor.announcements.feeds.securities import choose_security
 from monitor.announcements.feeds.table import FEEDS, LINK_IDS, Feed
 from monitor.announcements.published import parse_published
@@ -17,6 +18,10 @@ from monitor.settings.feed_fields import FIELDS, FeedFields, FieldName
 
 MAX_LIST_CELL = 20_000
 """Characters of a list that was saved as text."""
+NO_VALUE = frozenset(
+    {"", "-", "--", "—", "nan", "nat", "none", "null", "na", "n/a", "#n/a", "<na>", "\\n", "undefined"}
+)
+"""What programs write for an empty field."""
 _HIGHLIGHT = re.compile(r"</?em\b[^<>]*>", re.IGNORECASE)
 _ORIGIN = re.compile(r"(?:https?:)?//[^/]*|(?:[a-z0-9-]+\.)+(?:cn|com)(?=/)", re.IGNORECASE)
 _IN_NAMES = str.maketrans("", "", " _-\t\n\ufeff\u200b")
@@ -41,7 +46,7 @@ def translate(record: dict[str, Any], feed_fields: FeedFields) -> dict[str, Any]
     moved = None if record.get("body") == found["body"] else found["body"]
     translated = {name: value for name, value in record.items() if not (moved and value is moved)}
     for name, value in found.items():
-        if _may_be_replaced(name, record.get(name)) and (value or isinstance(record.get(name), list)):
+        if _may_be_replaced(name, record.get(name)) and (value or _holds_nothing(name, record.get(name))):
             translated[name] = value
     return translated
 
@@ -141,8 +146,8 @@ def _complete(found: dict[str, str], feed: Feed, fields: _Fields) -> None:
     path = "/" + link[origin.end() if origin else 0 :].lstrip("/")
     if link and feed.site and not link.lower().startswith(("http://", "https://")):
         found["url"] = (f"https://{origin[0].lstrip('/')}" if origin else feed.site) + path
-    if not link and feed.web_page and found["id"] and found["security_code"]:
-        found["url"] = feed.web_page.format_map({name: quote(found[name], "") for name in ("id", "security_code")})
+    if not link and feed.web_page and found["id"] and (security := read_code(found["security_code"])):
+        found["url"] = feed.web_page.format_map({"id": quote(found["id"], ""), "security_code": security.code})
 
     source = feed.source
     if not found["id"] and link and feed.link_is_id:
@@ -180,17 +185,26 @@ def _as_list(value: Any) -> Any:
 
 def _as_text(value: Any, field: FieldName) -> str:
     if isinstance(value, str):
-        return "" if _is_blank(value) else value
+        return "" if _is_blank(value) or (field not in ("title", "body") and _is_placeholder(value)) else value
     if field in ("title", "body") or isinstance(value, bool) or not isinstance(value, int | float):
         return ""
     number = str(value).removesuffix(".0")
     return number.zfill(6) if field == "security_code" else number
 
 
+def _holds_nothing(name: str, given: Any) -> bool:
+    """For one of our fields that gave no value. Taken as it stands, an id of `nan` would be many notices' id."""
+    return isinstance(given, list) or (isinstance(given, str) and name not in ("title", "body"))
+
+
 def _may_be_replaced(name: str, given: Any) -> bool:
     if name in ("security_code", "short_name"):
         return not isinstance(given, dict | bool)
     return _is_blank(given) or isinstance(given, str)
+
+
+def _is_placeholder(value: str) -> bool:
+    return len(value) < 20 and value.strip().lower() in NO_VALUE
 
 
 def _is_blank(value: Any) -> bool:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from model import SecurityKind, clean_code, kind_of_code, match_code
+from model import SecurityKind, read_code
 
 _SEPARATORS = re.compile(r"[,，、;；]")
 _SUBJECT = re.compile(r"关于(?:公司)?[“\"「]?(.*)")
@@ -12,9 +12,9 @@ _SUBJECT = re.compile(r"关于(?:公司)?[“\"「]?(.*)")
 
 def choose_security(codes: Sequence[str], names: Sequence[str], title: str) -> tuple[str, str]:
     """Of several, the one that the title is about or names first, else the first mainland share, with its name."""
-    if len(codes) == 1 and len(parts := _SEPARATORS.split(codes[0])) > 1 and all(map(match_code, parts)):
+    if len(codes) == 1 and len(parts := _SEPARATORS.split(codes[0])) > 1 and all(map(read_code, parts)):
         codes, names = parts, [part for name in names for part in _SEPARATORS.split(name)]
-    codes = [clean_code(code) for code in codes] or [""] * len(names)
+    codes = [str(read_code(code) or code.strip()) for code in codes] or [""] * len(names)
     if len(names) != len(codes):
         names = [names[0] if len(names) == 1 else ""] * len(codes)
     heading = _compact(title[:200])
@@ -22,10 +22,11 @@ def choose_security(codes: Sequence[str], names: Sequence[str], title: str) -> t
     subject = match[1] if "股票" not in heading and (match := _SUBJECT.search(heading)) else ""
 
     def rank(security: tuple[str, str]) -> tuple[bool, bool, int, bool]:
-        code, name = security[0], _compact(security[1])
+        code, name = read_code(security[0]), _compact(security[1])
         place = heading.find(name) if name and name in heading else len(heading)
-        is_share = len(code) == 6 and kind_of_code(code) == SecurityKind.SHARE
-        is_subject = len(code) == 6 and not is_share and bool(name) and subject.startswith(name)
+        kinds = code.kinds if code and len(code.code) == 6 else None
+        is_share = kinds == {SecurityKind.SHARE}
+        is_subject = kinds is not None and not is_share and bool(name) and subject.startswith(name)
         return not code, not is_subject, place, not is_share
 
     return min(zip(codes, names, strict=True), key=rank, default=("", ""))

@@ -23,7 +23,8 @@ UNREAD_SUFFIXES = {".xls", ".doc", ".docx", ".rtf", ".wps", ".xml", ".mht", ".mh
 UNREAD_SUFFIXES |= {".rar", ".7z", ".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff"}
 """Taken for the text of one announcement, these would give wrong events and no error."""
 
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+OLD_OFFICE, ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
+"""How such files begin."""
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(?:!doctype|!--|\?xml|html|head|meta|body|div|p|h1|table)", re.IGNORECASE)
 
 
@@ -80,14 +81,14 @@ def _read_content(
     """`named` is the format that the file's name claims. A site's error page saved as .pdf is a bad PDF, not news."""
     if not content:
         raise Unreadable("is empty")
-    if content.startswith(_OLD_OFFICE):
+    if content.startswith(OLD_OFFICE):
         raise Unreadable("is an old Office file or needs a password; save it as plain xlsx or PDF")
     # These two libraries are slow to import.
     if content.startswith(b"%PDF-") or named == "pdf":
         from monitor.announcements.files.pdf import read_pdf
 
         return read_pdf(place, file_name, content)
-    if content.startswith(b"PK\x03\x04") or named == "xlsx":
+    if content.startswith(ZIP) or named == "xlsx":
         from monitor.announcements.files.workbooks import read_xlsx
 
         return read_xlsx(place, content, feed_fields)

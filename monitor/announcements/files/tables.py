@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from monitor.announcements.feeds import field_of
+from monitor.announcements.feeds import NO_VALUE, field_of
 from monitor.announcements.files.records import Problem, Record
 from monitor.settings.feed_fields import FeedFields, FieldName
 
@@ -14,8 +14,7 @@ HEADER_ROWS = 30
 """The header is among this many first rows."""
 NO_HEADER = "has no header with a column such as title or body; name your own columns in [feed_fields]"
 EXCEL_CELL_LENGTH = 32_767
-_NO_VALUE = frozenset({"", "-", "--", "—", "nan", "nat", "none", "null", "na", "n/a", "#n/a", "<na>", "\\n"})
-_NO_VALUE |= {"#value!", "#ref!", "#name?"}
+_NO_VALUE = NO_VALUE | {"#value!", "#ref!", "#name?"}
 _WHOLE_NUMBER = re.compile(r"""(?:="|')?(\d+)(?:\.0+)?"?""")
 """As pandas writes it in a column with gaps, or as a person keeps Excel from rounding it."""
 _DAY_COUNT = re.compile(r"([3-6]\d{4})(\.\d+)?")

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime, time
 from itertools import chain, islice
 from typing import Any
@@ -23,9 +23,21 @@ MAX_ROWS = 1_048_576
 
 
 def read_xlsx(place: str, content: bytes, feed_fields: FeedFields) -> Iterator[Record | Problem]:
+    with _worksheets(content) as sheets:
+        yield from _read_sheets(place, sheets, feed_fields)
+
+
+def visible_sheets(content: bytes) -> list[list[tuple[int, list[str]]]]:
+    """For each, the number and the cells of every row that is not empty."""
+    with _worksheets(content) as sheets:
+        return [list(_cells(sheet)) for sheet in sheets if sheet.sheet_state == "visible"]
+
+
+@contextmanager
+def _worksheets(content: bytes) -> Iterator[list[Any]]:
     try:
         with closing(_open(content)) as workbook:
-            yield from _read_sheets(place, workbook.worksheets, feed_fields)
+            yield workbook.worksheets
     except Unreadable:
         raise
     except Exception as error:  # openpyxl passes on whatever the zip and XML libraries raise.
@@ -63,12 +75,17 @@ def _read_sheets(place: str, sheets: list[Any], feed_fields: FeedFields) -> Iter
 
 def _rows(place: str, sheet: Any, index: int, sheet_count: int) -> Iterator[Row]:
     stated_rows = sheet.max_row or MAX_ROWS
+    for number, texts in _cells(sheet):
+        yield Row(f"{place}:{number}", texts, (index + min(number / stated_rows, 1)) / sheet_count)
+
+
+def _cells(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # Some writers state too few rows, and the rest would be lost.
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if number > MAX_ROWS:
             raise Unreadable(f"has a row past the limit of {MAX_ROWS:,}")
         if any(texts := [_text(cell) for cell in cells]):
-            yield Row(f"{place}:{number}", texts, (index + min(number / stated_rows, 1)) / sheet_count)
+            yield number, texts
 
 
 def _text(cell: Any) -> str:

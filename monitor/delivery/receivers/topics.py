@@ -9,9 +9,9 @@ from aiokafka import AIOKafkaProducer, errors
 
 from monitor import kafka
 from monitor.alerts.delivery import SEND_SECONDS, Delivery, Outcome, Result
-from monitor.alerts.rules import KAFKA
 from monitor.errors import MonitorError, describe
 from monitor.settings import Settings
+from monitor.settings.rules import KAFKA
 
 Lane = deque[Delivery]
 """The deliveries of one topic and key. One at a time is in flight, so a failure cannot reorder them."""

@@ -49,6 +49,8 @@ _PHRASES = {
     "field": ("{}：{}", "{}: {}"),
     "and": ("；", "; "),
     "date": ("日期", "Date"),
+    "inferred": ("{}（推算）", "{} (inferred)"),
+    "expected": ("{}（预计）", "{} (expected)"),
     "no date": ("未载明", "not stated"),
     "no security": ("未载明证券", "security not stated"),
     "evidence": ("原文：“{}”", "Evidence: “{}”"),
@@ -145,9 +147,10 @@ class Wording:
 
     def _reading(self, role: str, argument: dict[str, Any]) -> str:
         """The typed value where there is one, since 明日 means another day by the time that it is read."""
-        if argument["value"] is None or self._kind(role) in _BETTER_AS_WRITTEN:
-            return str(argument["text"])
-        return self._typed(role, argument["value"])
+        is_as_written = argument["value"] is None or self._kind(role) in _BETTER_AS_WRITTEN
+        reading = str(argument["text"]) if is_as_written else self._typed(role, argument["value"])
+        doubt = next((doubt for doubt in ("expected", "inferred") if argument.get(doubt)), None)
+        return self._say(doubt, reading) if doubt and role not in ("security_code", "effective_time") else reading
 
     def _typed(self, role: str, value: str) -> str:
         return _moment(value) if self._kind(role) == "datetime" else _clock(value)

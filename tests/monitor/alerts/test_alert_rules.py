@@ -13,7 +13,8 @@ from monitor.announcements.message import ALERTS_HEADER, ALERTS_OFF
 from monitor.errors import MonitorError
 from monitor.lists import list_file
 from monitor.settings import Settings
-from tests.monitor.alerting import NOTHING, heard, notice, on, rules_of
+from monitor.tools.dry_run import DryRun
+from tests.monitor.alerting import NOTHING, heard, notice, on, rules_of, settings_of
 from tests.monitor.helpers import encode
 
 CODELESS = "<suspension>"
@@ -22,9 +23,10 @@ SKIP = {"if_unknown": "skip"}
 BOND = {"security_kind": SecurityKind.BOND}
 
 
-def receivers(rules, body, filed_under=None, **changes):
+def receivers(settings, body, filed_under=None, **changes):
     job = notice("a", body, security_code=filed_under)
-    return rules.receivers(replace(job.extraction.events[0], **changes), job.announcement)
+    report = DryRun(settings).take(job.announcement, [replace(job.extraction.events[0], **changes)])
+    return [alert["receiver"] for alert in report["alerts"]]
 
 
 @pytest.mark.parametrize(
@@ -61,14 +63,14 @@ def receivers(rules, body, filed_under=None, **changes):
     ],
 )
 def test_rule_takes_an_event_that_meets_all_its_conditions(conditions, body, about, expected):
-    assert ("desk" in receivers(rules_of({"receivers": "desk", **conditions}), body, **about)) == expected
+    assert ("desk" in receivers(settings_of({"receivers": "desk", **conditions}), body, **about)) == expected
 
 
 def test_watch_feeds_kafka_until_a_rule_names_it():
-    assert receivers(rules_of(), on(9)) == ["kafka"]
-    assert receivers(rules_of({"receivers": "desk"}, {"receivers": "desk"}), on(9)) == ["desk", "kafka"]
-    narrowed = rules_of({"receivers": "kafka", "types": "listing"}, {"receivers": "desk"})
-    assert (receivers(narrowed, on(9)), narrowed.watched) == (["desk"], {"listing"})
+    assert receivers(settings_of(), on(9)) == ["kafka"]
+    assert receivers(settings_of({"receivers": "desk"}, {"receivers": "desk"}), on(9)) == ["desk", "kafka"]
+    narrowed = settings_of({"receivers": "kafka", "types": "listing"}, {"receivers": "desk"})
+    assert (receivers(narrowed, on(9)), DryRun(narrowed).rules.watched) == (["desk"], {"listing"})
 
 
 def test_receiver_that_no_rule_names_is_warned_of():
@@ -116,7 +118,7 @@ def folder(tmp_path, monkeypatch):
 
 
 async def test_renumbering_keeps_watchlists_repeats_and_corrections_whole(store, folder):
-    store.rules = rules_of({"receivers": "kafka", "watchlist": ["830001"]}, code_changes=folder / "codes.csv")
+    await store.restart({"receivers": "kafka", "watchlist": ["830001"]}, code_changes=folder / "codes.csv")
     for name, day, code in ("a", 9, "830001"), ("b", 9, "920001"), ("c", 12, "920001"), ("d", 12, "830001"):
         await store.write(notice(name, on(day, code)))
     await store.write(notice("a", NOTHING), notice("c", on(13, "830001")))
@@ -124,9 +126,9 @@ async def test_renumbering_keeps_watchlists_repeats_and_corrections_whole(store,
 
 
 async def test_repeat_from_before_the_code_table_was_given_still_supports_the_alert(store, folder):
-    store.rules = rules_of({"receivers": "kafka", "watchlist": ["830001"]})
+    await store.restart({"receivers": "kafka", "watchlist": ["830001"]})
     await store.write(notice("a", on(9, "830001")), notice("b", on(9, "920001")))
-    store.rules = rules_of({"receivers": "kafka", "watchlist": ["830001"]}, code_changes=folder / "codes.csv")
+    await store.restart({"receivers": "kafka", "watchlist": ["830001"]}, code_changes=folder / "codes.csv")
     await store.write(notice("a", NOTHING))
     assert await heard(store) == ["created 9 a"]
 

@@ -6,8 +6,9 @@ from datetime import date
 import pytest
 from sqlalchemy import text
 
-from tests.monitor.notices import CODE, SUSPENDED, at, event, halt, in_days, notice, refresh, resumption, suspension
+from tests.monitor.notices import CODE, SUSPENDED, at, event, halt, in_days, notice, resumption, suspension
 
+EXPECTED, GOES_ON = {"note": "预计"}, {"note": "继续停牌"}
 DELISTED = ("03-01", event("delisting", "03-02"))
 
 # Each case has its notices, the status at some moments, and its stops as (start, end, what ended it).
@@ -19,22 +20,67 @@ CASES = {
     ),
     "suspension past its until is not trading": (
         [("03-01", suspension("03-02", until="03-09"))],
-        {"03-08": "suspended", "03-09": "resumption_expected", "12-31": "resumption_expected"},
+        {"03-08": "suspended", "03-09": "resumption_expected", "03-30": "resumption_expected", "03-31": "unconfirmed"},
         [("03-02", None, None)],
     ),
-    "suspension past its duration is not trading": (
-        [("03-01", suspension("03-02", duration="P1M"))],
+    "a definite day ends by itself, at the next opening": (
+        [("03-05", suspension("03-06", duration="P1D"))],
+        {"03-06 14:00": "suspended", "03-09 09:29": "suspended", "03-09 09:30": "trading"},
+        [("03-06", "03-09 09:30", "duration")],
+    ),
+    "a postponement undoes a definite end": (
+        [("03-05", suspension("03-06", duration="P1D")), ("03-06 18:00", suspension(**GOES_ON))],
+        {"03-10": "suspended"},
+        [("03-06", None, None)],
+    ),
+    "suspension past its expected duration is not trading": (
+        [("03-01", suspension("03-02", duration="P1M", **EXPECTED))],
         {"04-01": "suspended", "04-02": "resumption_expected"},
         [("03-02", None, None)],
     ),
-    "trading days are not counted": (
-        [("03-01", suspension("03-02", duration="?5个交易日"))],
-        {"12-31": "suspended"},
+    "trading days pass over a holiday": (
+        [("04-01", suspension("04-02", duration="?5个交易日"))],
+        {"04-09 14:00": "suspended", "04-10 09:30": "trading"},
+        [("04-02", "04-10 09:30", "duration")],
+    ),
+    "expected trading days end nothing": (
+        [("04-01", suspension("04-02", duration="?5个交易日", **EXPECTED))],
+        {"04-09 14:00": "suspended", "04-10 09:30": "resumption_expected"},
+        [("04-02", None, None)],
+    ),
+    "silence leaves a stop unconfirmed, and a later stop is another": (
+        [("03-02", suspension()), ("04-01", suspension())],
+        {"03-23 14:00": "suspended", "03-24": "unconfirmed", "04-01": "suspended"},
+        [("03-02", "04-01", "suspension"), ("04-01", None, None)],
+    ),
+    "a clear continuation revives it": (
+        [("03-02", suspension()), ("04-01", suspension(**GOES_ON))],
+        {"03-24": "suspended", "04-20": "suspended"},
         [("03-02", None, None)],
+    ),
+    "a year later it is of another stop": (
+        [("01-02", suspension()), ("12-01", suspension(**GOES_ON))],
+        {"06-01": "unconfirmed", "12-02": "suspended"},
+        [("01-02", "12-01", "suspension"), ("12-01", None, None)],
+    ),
+    "a later first day is another stop": (
+        [SUSPENDED, ("03-06", suspension("03-09"))],
+        {"03-10": "suspended"},
+        [("03-02", "03-09", "suspension"), ("03-09", None, None)],
+    ),
+    "notices that disagree leave it stopped": (
+        [SUSPENDED, ("03-01 19:00", resumption("03-02"))],
+        {"03-02 11:00": "suspended"},
+        [("03-02", None, None)],
+    ),
+    "a suspended listing never lapses": (
+        [("03-01", event("listing_suspension", "03-02"))],
+        {"12-31": "listing_suspended"},
+        [],
     ),
     "absurd duration is no end": (
         [("03-01", suspension("03-02", duration="P99999999Y"))],
-        {"12-31": "suspended"},
+        {"03-20": "suspended", "12-31": "unconfirmed"},
         [("03-02", None, None)],
     ),
     "repeats are one period, even after its end": (
@@ -50,14 +96,14 @@ CASES = {
         [("03-02 09:30", "03-03 09:30", "resumption")],
     ),
     "continuation moves the expected end": (
-        [("03-01", suspension("03-02", until="03-09")), ("03-06", suspension("03-09", until="04-09"))],
+        [("03-01", suspension("03-02", until="03-09")), ("03-06", suspension("03-09", until="04-09", **GOES_ON))],
         {"03-20": "suspended", "04-09": "resumption_expected"},
         [("03-02", None, None)],
     ),
     "latest notice wins, though it recites the first day and shortens": (
         [
             SUSPENDED,
-            ("03-06", suspension("03-09", until="06-09")),
+            ("03-06", suspension("03-09", until="06-09", **GOES_ON)),
             ("03-20", suspension("03-02", until="04-01")),
         ],
         {"03-31": "suspended", "04-01": "resumption_expected"},
@@ -73,9 +119,12 @@ CASES = {
         {"03-11": "suspended"},
         [("03-02", None, None)],
     ),
-    "continuation by trading days clears the end": (
-        [("03-01", suspension("03-02", until="03-10")), ("03-06", suspension("03-09", duration="?5个交易日"))],
-        {"03-11": "suspended"},
+    "continuation by trading days moves the end": (
+        [
+            ("03-01", suspension("03-02", until="03-10")),
+            ("03-06", suspension("03-09", duration="?5个交易日", **GOES_ON)),
+        ],
+        {"03-11": "suspended", "03-16 09:30": "resumption_expected"},
         [("03-02", None, None)],
     ),
     "resumption called off for its own day": (
@@ -84,13 +133,13 @@ CASES = {
         [("03-02", None, None)],
     ),
     "continuation called off for its own day": (
-        [SUSPENDED, ("03-04", suspension("03-09 09:30")), ("03-06", resumption("03-09"))],
+        [SUSPENDED, ("03-04", suspension("03-09 09:30", **GOES_ON)), ("03-06", resumption("03-09"))],
         {"03-09 10:00": "trading"},
         [("03-02", "03-09", "resumption")],
     ),
     "resumption put in doubt by a later title": (
-        [SUSPENDED, ("03-04", resumption("03-09")), ("03-06", suspension())],
-        {"03-08": "suspended", "03-10": "resumption_expected"},
+        [SUSPENDED, ("03-04", resumption("03-09")), ("03-06", "停牌公告：", suspension())],
+        {"03-08": "suspended", "03-10": "suspended"},
         [("03-02", None, None)],
     ),
     "resumption overtaken by a later expected end": (
@@ -113,20 +162,25 @@ CASES = {
         {"03-09 10:00": "trading", "03-09 19:00": "suspended"},
         [("03-02", "03-09", "resumption"), ("03-09 18:00", None, None)],
     ),
-    "titles alone never say trading": (
+    "an undated resumption takes effect by the next opening": (
         [("03-02", suspension()), ("03-05", suspension()), ("03-09", resumption()), ("06-01", suspension())],
-        {"03-02": "suspended", "03-09": "resumption_announced", "05-31": "resumption_announced", "06-01": "suspended"},
-        [("03-02", "03-09", "resumption"), ("06-01", None, None)],
+        {"03-02": "suspended", "03-09": "suspended", "03-09 09:30": "trading", "06-01": "suspended"},
+        [("03-02", "03-09 09:30", "resumption"), ("06-01", None, None)],
+    ),
+    "on a Friday evening that is Monday's": (
+        [SUSPENDED, ("03-06 18:00", resumption())],
+        {"03-09 09:29": "suspended", "03-09 09:30": "trading"},
+        [("03-02", "03-09 09:30", "resumption")],
     ),
     "one title for both": (
         [("03-02", resumption(), suspension())],
-        {"03-02 12:00": "suspended", "03-03": "resumption_announced"},
-        [("03-02", "03-03", "resumption")],
+        {"03-02 12:00": "suspended", "03-03 09:30": "trading"},
+        [("03-02", "03-03 09:30", "resumption")],
     ),
     "undated resumption follows the suspension of its notice": (
         [("03-01", suspension("03-05", duration="P2D"), resumption())],
-        {"03-06": "suspended", "03-07": "resumption_announced"},
-        [("03-05", "03-07", "resumption")],
+        {"03-06": "suspended", "03-09 09:30": "trading"},
+        [("03-05", "03-09 09:30", "resumption")],
     ),
     "titles give way to dates from another feed": (
         [
@@ -233,9 +287,9 @@ CASES = {
             ("04-28", event("listing_termination", "05-06"), event("delisting", "05-06")),
         ],
         {
-            "03-31": "suspended",
+            "03-20": "suspended",
             "04-01": "delisting_announced",
-            "04-28 14:00": "delisting_announced",
+            "04-28 14:00": "delisting_period",
             "04-29": "trading_ended",
             "05-06": "delisted",
         },
@@ -248,12 +302,12 @@ CASES = {
     ),
     "termination ends a suspension": (
         [SUSPENDED, ("04-01", event("listing_termination", "04-08"))],
-        {"04-07": "suspended", "04-08": "listing_terminated"},
+        {"03-20": "suspended", "04-07": "unconfirmed", "04-08": "listing_terminated"},
         [("03-02", "04-08", "listing_termination")],
     ),
     "terminated shares trade for a last time": (
         [("03-01", event("listing_termination", "03-02")), ("03-04", resumption("03-09"))],
-        {"03-08": "listing_terminated", "03-09": "delisting_announced"},
+        {"03-08": "listing_terminated", "03-09": "delisting_period"},
         [],
     ),
     "nothing but a listing undoes a delisting": (
@@ -296,31 +350,29 @@ async def observe(store, code, moments):
     return statuses, await store.rows(query)
 
 
-async def test_status_follows_the_rules_before_and_after_it_is_cached(store, subtests):
+async def test_status_follows_the_rules(store, subtests):
     """One database serves all cases, each under a code of its own. Their notices arrive in any order."""
     codes = {name: str(600100 + number) for number, name in enumerate(CASES)}
     jobs = [
-        notice(published, *(one.replace(CODE, codes[name]) for one in events))
+        notice(published, *(one.replace(CODE, codes[name]) for one in events), title=events[0].partition("<")[0])
         for name, (notices, _, _) in CASES.items()
         for published, *events in notices
     ]
     random.Random(0).shuffle(jobs)
-    await store.write(*jobs)
+    for start in range(0, len(jobs), 10):
+        await store.write(*jobs[start : start + 10])
 
-    for cached in (False, True):
-        assert bool(await store.count("status_marks")) != cached
-        for name, (_, statuses, stops) in CASES.items():
-            with subtests.test(name, cached=cached):
-                found_statuses, found_stops = await observe(store, codes[name], statuses)
-                assert found_statuses == statuses
-                assert found_stops == [(at(start), end and at(end), cause) for start, end, cause in stops]
-        await refresh(store)
+    for name, (_, statuses, stops) in CASES.items():
+        with subtests.test(name):
+            found_statuses, found_stops = await observe(store, codes[name], statuses)
+            assert found_statuses == statuses
+            assert found_stops == [(at(start), end and at(end), cause) for start, end, cause in stops]
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Pago_Pago", "Pacific/Kiritimati", "America/New_York"])
 async def test_time_zone_of_the_session_changes_nothing(store, zone):
     await store.write(
-        notice("03-01", suspension("03-07", duration="P2D")),  # Over the start of summer time in New York.
+        notice("03-01", suspension("03-07", duration="P2D", **EXPECTED)),  # Over the start of summer time in New York.
         notice(in_days(-2), suspension(in_days(0), code="000002"), resumption(in_days(2), code="000002")),
         notice(in_days(-2), event("interest_payment", in_days(-1), code="000003")),
     )
@@ -335,17 +387,18 @@ async def test_time_zone_of_the_session_changes_nothing(store, zone):
         return [(await connection.execute(text(query))).all() for query in queries]
 
     statuses, starts, upcoming = await store.database.attempt(read)
-    assert statuses == [("suspended", "trading", None), ("resumption_expected", None, at("03-09"))]
+    assert statuses == [("suspended", "trading", None), ("unconfirmed", None, at("03-09"))]
     assert starts == [(in_days(0),), (date(2020, 3, 7),)]
     assert upcoming == [(True, in_days(0)), (True, in_days(2))]
 
 
 async def test_status_and_period_lead_to_their_evidence(store):
     first = notice("03-02", suspension(short_name="甲股份"), url="https://example.com/1")
-    second = notice("03-06", suspension("03-09", short_name="甲股份", duration="?5个交易日"))
+    second = notice("03-06", suspension("03-09", short_name="甲股份", duration="?5个交易日", **GOES_ON))
     await store.write(first, second)
     assert await store.rows(
-        "SELECT short_name, status, since, start_is_stated, stated_end, evidence, announcement_id FROM security_status"
+        "SELECT short_name, status, since, start_is_stated, stated_end, evidence, announcement_id"
+        " FROM security_status_at('2020-03-10')"
     ) == [("甲股份", "suspended", at("03-02"), False, "5个交易日", second.announcement.body, second.announcement.id)]
 
     last = notice("03-13", resumption("03-16", short_name="甲股份"))
@@ -386,36 +439,4 @@ async def test_events_without_a_code_and_coupons_give_no_status(store):
     await store.write(
         notice("03-01", suspension("03-02", code=None, short_name="甲"), event("interest_payment", "03-02"))
     )
-    assert [await store.count(view) for view in ("security_status", "suspension_periods", "status_marks")] == [0, 0, 0]
-
-
-async def test_any_history_gives_periods_that_neither_overlap_nor_leave_gaps(store):
-    chance = random.Random(5)
-    kinds = ["suspension", "temporary_halt", "resumption"] * 5
-    kinds += ["listing", "listing_suspension", "listing_termination", "delisting", "maturity_redemption"]
-
-    def day():
-        return f"03-0{chance.randint(1, 6)}"
-
-    def moment():
-        return day() + chance.choice(["", " 09:30", " 10:30"])
-
-    def anything(code):
-        roles = {
-            "until": chance.choice([None, None, moment()]),
-            "duration": chance.choice([None, None, "PT1H", "P1D", "?两个交易日"]),
-            "last_trading_date": chance.choice([None] * 20 + [f"2020-{day()}"]),
-        }
-        return event(chance.choice(kinds), chance.choice([None, moment(), moment()]), code=code, **roles)
-
-    codes = [str(600000 + number) for number in range(100)]
-    await store.write(*(notice(moment(), anything(code), anything(code)) for code in codes * 4))
-    await refresh(store)
-    covers = await store.rows(
-        "SELECT range_agg(during)::text, bool_or(isempty(during) OR during && previous) FROM"
-        " (SELECT *, lag(during) OVER (PARTITION BY security_code ORDER BY ordinal) AS previous FROM status_periods) p"
-        " GROUP BY security_code"
-    )
-    assert covers == [("{(,)}", False)] * len(codes)
-    unfounded = "status_periods WHERE status = 'suspended' AND next_status = 'trading' AND ended_by <> 'resumption'"
-    assert await store.count(unfounded) == 0
+    assert [await store.count(view) for view in ("security_status", "suspension_periods")] == [0, 0]

@@ -22,7 +22,7 @@ FIGURES = ["000001", "00700", "12254903931225490393", "1E5", "2026-03"]
 
 
 @pytest.fixture
-async def history(store):
+async def history(store, tmp_path):
     await store.write(
         notice("03-01", event("suspension", "03-02 09:30", code="000001", short_name="甲股份"), id="a"),
         notice("03-03", event("temporary_halt", "03-03 10:00", code="830002", short_name="乙B"), id="b"),
@@ -32,7 +32,9 @@ async def history(store):
         notice("03-05", event("suspension", "03-06"), id="withdrawn"),
         notice("03-05", "更正：并无此事。", id="withdrawn"),
     )
-    await store.rows("INSERT INTO code_changes VALUES ('830002', '920002')")
+    (tmp_path / "codes.csv").write_text("830002,920002")
+    await store.restart(code_changes=tmp_path / "codes.csv")
+    (tmp_path / "codes.csv").unlink()
 
 
 async def test_filters(history, dlemc, subtests, monkeypatch):

@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import pytest
 from aiohttp import web
 
-from monitor.alerts.rules import Rules
 from monitor.delivery import paced_relay
 from monitor.delivery.receivers.kinds import new_endpoint
 from monitor.sandbox import free_port
@@ -35,7 +34,7 @@ def route(store, monkeypatch):
         monkeypatch.setenv("DLEMC_RECEIVERS", json.dumps(receivers))
         monkeypatch.setenv("DLEMC_RULES", json.dumps([{"receivers": list(receivers)}]))
         settings = Settings.load()
-        store.rules = Rules(settings, settings.load_schema())
+        store.configure(settings)
         return settings
 
     return route

@@ -4,11 +4,20 @@ import pytest
 from prometheus_client import REGISTRY
 
 from monitor.errors import MonitorError
-from monitor.lists import list_file
-from monitor.lists.code_lists import BadList, read_code_changes, read_watchlist
+from monitor.lists import code_changes, list_file
 from monitor.lists.list_file import ListFile
+from monitor.lists.rows import BadList, sheets_in
+from monitor.lists.securities import read_securities
 
 TABLE = "序号,证券代码,证券简称,持仓\r\n1,2528,甲科技,100000\r\n2,600001,乙股份,200\r\n"
+
+
+def read_watchlist(text):
+    return read_securities(sheets_in(text.encode()))
+
+
+def read_code_changes(text):
+    return code_changes.read_code_changes(sheets_in(text.encode()))
 
 
 @pytest.mark.parametrize(
@@ -48,13 +57,13 @@ def test_codes_of_other_markets_keep_their_length():
     [
         ("", "no codes"),
         ("证券代码,证券简称\n", "no codes"),
-        ("甲科技\n乙股份\n", "no codes"),
         ("60000l\n600002\n", "line 1: .* '60000L'"),
-        ("600002\n甲科技\n", "line 2: .* '甲科技'"),
         *((f"600002\n{error}\n", "line 2") for error in ("#N/A", "#DIV/0!", "#NAME?", "#REF!", "#VALUE!")),
         ("002528\n约 600001\n", "line 2: several columns"),
         ("code\n6.00E+05\n", "line 2"),
-        ("代码,名称\n600001,甲\n,乙\n", "line 3"),
+        ("代码,数量\n600001,100\n,200\n", "line 3"),
+        ("代码,名称\n600001,甲科技\n60O002,乙股份\n", "line 3: .* '60O002'"),
+        ("代码,名称\nSH600,甲科技\n6000022222,乙股份\n", "line 3"),
         ('代码,名称\n600001,"甲\n600002,乙\n', "line 3: unexpected end"),
         ("1,2528\n2,600001\n", "several columns"),
         ("2528,100000\n1,200000\n", "several columns"),
@@ -106,11 +115,11 @@ def path(tmp_path, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_encodings_of_excel_and_notepad_are_read(path, encoding):
     path.write_bytes(TABLE.encode(encoding))
-    assert list(ListFile(path, read_watchlist).entries) == ["002528", "600001"]
+    assert list(ListFile(path, read_securities).entries) == ["002528", "600001"]
 
 
 def test_half_written_list_drops_nothing_and_a_settled_one_replaces_it(path, logs):
-    watchlist = ListFile(path, read_watchlist)
+    watchlist = ListFile(path, read_securities)
     path.write_text("600003\n6000")
     watchlist.refresh()
     assert watchlist.entries.keys() >= {"600001", "600002", "600003"}
@@ -126,7 +135,7 @@ def test_half_written_list_drops_nothing_and_a_settled_one_replaces_it(path, log
     "content", [None, b"", b"600003\n6000O4\n", b"\0" * 99, b"PK\3\4\xff\xfe\x81", b"1\n" * 5_000_000], ids=range(6)
 )
 def test_broken_list_keeps_the_last_good_one_loudly_and_stops_a_start(path, logs, content):
-    watchlist = ListFile(path, read_watchlist)
+    watchlist = ListFile(path, read_securities)
     path.unlink() if content is None else path.write_bytes(content)
     watchlist.refresh()
     watchlist.refresh()
@@ -134,7 +143,7 @@ def test_broken_list_keeps_the_last_good_one_loudly_and_stops_a_start(path, logs
     assert [(entry["log_level"], entry["file"]) for entry in logs] == [("error", str(path))] * 2
     assert REGISTRY.get_sample_value("dlemc_list_broken", {"file": str(path)}) == 1
     with pytest.raises(MonitorError, match=r"held\.csv: "):
-        ListFile(path, read_watchlist)
+        ListFile(path, read_securities)
 
     path.write_text("600005")
     watchlist.refresh()

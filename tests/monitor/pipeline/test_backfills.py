@@ -9,11 +9,11 @@ import pytest
 from model import BEIJING
 from monitor.alerts.age import is_too_old
 from monitor.announcements.message import ALERTS_HEADER
-from monitor.announcements.published import parse_published
 from monitor.errors import MonitorError
 from monitor.settings import Settings
 from monitor.store import dead_letters
-from tests.monitor.alerting import NOTHING, heard, held, notice, on, rules_of
+from monitor.tools.dry_run import DryRun
+from tests.monitor.alerting import NOTHING, heard, held, notice, on, settings_of, take
 from tests.monitor.helpers import finished_job, halt, scripted_extraction
 
 
@@ -88,18 +88,20 @@ async def test_replayed_dead_letter_stays_muted(store):
     ],
 )
 def test_age_counts_from_the_end_of_a_day_and_spares_what_is_to_come(published, body, expected):
-    (event,) = notice("a", body).extraction.events
+    job, dry_run = notice("a", body, published=published), DryRun(settings_of())
+    take(dry_run, job)
+    (entry,) = dry_run.books.entries_of(job.announcement.identity)
     now = datetime.fromisoformat("2026-03-09T18:00:00Z")  # Two in the morning of the 10th in Beijing.
-    assert is_too_old(event, published and parse_published(published), timedelta(hours=2), now) == expected
+    assert is_too_old(entry, timedelta(hours=2), now) == expected
 
 
 async def test_old_announcement_silences_no_fresh_one_and_age_stops_no_correction(store):
-    store.rules = rules_of(max_alert_age="2d")
+    await store.restart(max_alert_age="2d")
     today = datetime.now(BEIJING).date().isoformat()
     await store.write(notice("old", halt(day="2020-03-09"), published="2020-03-06"))
     await store.write(notice("a", halt(day="2020-03-09"), published=today))
-    await store.write(notice("a", halt(day="2020-03-10"), published="2020-03-06"))
-    assert await heard(store) == ["created 9 a", "updated 10 a"]
+    await store.write(notice("old", halt(day="2020-03-10"), published="2020-03-06"))
+    assert await heard(store) == ["created 9 a", "updated 10 old"]
     assert await held(store) == ["old created kafka too_old"]
 
 

@@ -2,16 +2,14 @@
 
 import asyncio
 import random
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
-from model import Argument, Schema
-from monitor.alerts.facts import fact_of, value
+from monitor.book.entries import value
 from monitor.pipeline import transaction
 from monitor.store import outbox
-from tests.monitor.alerting import NOTHING, heard, held, notice, on, owed, rules_of
+from tests.monitor.alerting import NOTHING, heard, held, notice, on, owed
 from tests.support.waiting import eventually
 
 UNDATED = "<suspension security_code=600001>"
@@ -33,9 +31,9 @@ STORIES = {
         [("a", on(9)), ("b", on(9)), ("b", on(11)), ("a", on(11))],
         [FIRST, "updated 11 b"],
     ),
-    "the old date is news again": (
+    "a late copy of the old date is no news": (
         [("a", on(9)), ("a", on(10)), ("b", on(9)), ("c", on(10))],
-        [FIRST, "updated 10 a", "created 9 b"],
+        [FIRST, "updated 10 a"],
     ),
     "a withdrawn correction falls back on the repeat": (
         [("a", on(9)), ("b", on(9)), ("a", on(10)), ("a", NOTHING), ("b", NOTHING)],
@@ -43,7 +41,7 @@ STORIES = {
     ),
     "a stale repeat undoes no correction": (
         [("a", on(9)), ("b", on(9)), ("a", on(10)), ("b", on(9, company="甲"))],
-        [FIRST, "updated 10 a", "created 9 b"],
+        [FIRST, "updated 10 a", "updated 10 b"],
     ),
     "a repeat adds what was not told": (
         [("a", on(9, company="甲")), ("b", on(9)), ("b", on(9, company="甲")), ("b", on(9, duration="P2D"))],
@@ -53,13 +51,13 @@ STORIES = {
         [("a", on(9)), ("b", on(9)), ("b", on(9, "600002"))],
         [FIRST, "created 9 b"],
     ),
-    "an undated alert becomes a known fact": (
+    "an undated title joins the fact": (
         [("a", on(9)), ("b", UNDATED), ("b", on(9)), ("b", NOTHING)],
-        [FIRST, "created ? b", "updated 9 b"],
+        [FIRST],
     ),
-    "a revision comes back to correct another chain": (
+    "revisions that are sent again change nothing": (
         [*zip("abbabacbb", [on(9), on(9), on(10), on(10), NOTHING, NOTHING, on(9), on(9), on(10)], strict=True)],
-        [FIRST, "updated 10 b", "retracted 10 a", "created 9 c", "updated 10 b"],
+        [FIRST, "updated 10 b", "retracted 10 a", "created 9 c"],
     ),
 }
 
@@ -77,55 +75,12 @@ async def test_each_story_gives_the_alerts_that_keep_a_receiver_right(store, tog
     assert found == {name: expected for name, (_, expected) in STORIES.items()}
 
 
-def fact(body, schema=None, **arguments):
-    (event,) = notice("a", body).extraction.events
-    stated = replace(event, arguments=event.arguments | arguments).to_json()
-    stated["evidence"]["text"] = body
-    return fact_of(stated, value(stated, "security_code"), schema or Schema.load())
-
-
-def halted(**more):
-    return on(9, kind="temporary_halt", **more)
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "is_one"),
-    [
-        (on(9, short_name="甲"), on(9, short_name="ST甲"), True),
-        (on(9), on(9, effective_time="09:30:00"), True),
-        (on(9, kind="resumption"), on(9, kind="resumption", effective_time="09:30:00"), True),
-        (halted(effective_time="10:00:00"), halted(effective_time="10:00:00"), True),
-        (halted(effective_time="10:00:00"), halted(effective_time="10:31:00"), False),
-        (on(9), on(9, effective_time="13:00:00"), False),
-        (on(9), on(10), False),
-        (on(9), on(9, "600002"), False),
-        (on(9), on(9, kind="delisting"), False),
-    ],
-)
-def test_one_fact_has_one_type_code_date_and_time(first, second, is_one):
-    assert fact(first) and fact(second)
-    assert (fact(first) == fact(second)) == is_one
-
-
-def test_event_that_leaves_a_part_open_is_one_fact_with_no_other():
-    assert [
-        fact(UNDATED),
-        fact("<suspension short_name=甲 effective_date=2026-03-09>"),
-        fact(halted()),
-        fact(on(9), effective_date=Argument("次一交易日", None)),
-        fact(on(9), effective_time=Argument("稍后", None)),
-        fact(on(9, kind="resumption", reason="盘中")),
-        fact(on(9, kind="resumption"), effective_date=Argument("2026-03-09", "2026-03-09")),
-    ] == [None] * 7
-
-
-def test_anchor_of_a_users_own_type_parts_facts():
-    schema = Schema.load()
-    pledge = schema.types["listing"].model_copy(update={"anchors": ("listed_shares",)})
-    schema = schema.model_copy(update={"types": {"pledge": pledge}})
-    small, large = (fact(on(9, kind="pledge", listed_shares=count), schema) for count in (100, 200))
-    assert None not in (small, large) and small != large
-    assert fact(on(9, kind="pledge"), schema) is None
+async def test_alert_is_retracted_though_its_type_is_no_longer_watched(store):
+    await store.write(notice("a", on(9)))
+    await store.restart(watch="delistings")
+    await store.write(notice("a", NOTHING))
+    assert await heard(store) == [FIRST, "retracted 9 a"]
+    assert (await store.alerts())[1]["data"]["evidence"]["text"] == on(9)
 
 
 async def test_repeat_is_stored_linked_and_on_record(store):
@@ -149,7 +104,7 @@ async def test_correction_names_what_it_changes_and_who_still_says_otherwise(sto
 
 @pytest.mark.parametrize("second", ["a", "b"], ids=["on a revision", "on a repeat"])
 async def test_receiver_that_first_matches_later_gets_a_created_and_every_correction(store, second):
-    store.rules = rules_of({"receivers": "desk", "min_confidence": 0.9})
+    await store.restart({"receivers": "desk", "min_confidence": 0.9})
     await store.write(notice("a", on(9), confidence=0.6))
     await store.write(notice(second, "正文" + on(9), confidence=0.95))
     await store.write(notice("c", on(9), confidence=0.95))
@@ -161,7 +116,7 @@ async def test_receiver_that_first_matches_later_gets_a_created_and_every_correc
 
 
 async def test_announcement_that_matched_no_rule_still_supports_the_alert(store):
-    store.rules = rules_of({"receivers": "kafka", "min_confidence": 0.9})
+    await store.restart({"receivers": "kafka", "min_confidence": 0.9})
     for job in notice("doubtful", on(9), confidence=0.6), notice("a", on(9), confidence=0.95), notice("a", NOTHING):
         await store.write(job)
     assert await heard(store) == [FIRST]
@@ -171,7 +126,7 @@ async def test_announcement_that_matched_no_rule_still_supports_the_alert(store)
 
 @pytest.mark.parametrize("loss", ["UPDATE deliveries SET parked_at = now()", "DELETE FROM deliveries"])
 async def test_parked_or_discarded_alert_silences_no_repeat_to_its_receiver(store, loss):
-    store.rules = rules_of({"receivers": "desk"})
+    await store.restart({"receivers": "desk"})
     await store.write(notice("a", on(9)))
     await store.rows(f"{loss} WHERE receiver = 'desk'")
     await store.write(notice("b", on(9)))
@@ -207,9 +162,9 @@ async def test_pruned_alert_still_silences_repeats_and_is_still_corrected(store)
 
 async def test_repeat_waits_for_the_first_and_is_sent_if_that_is_rolled_back(store):
     async def fail_once_another_waits(connection):
-        await transaction.store_batch(connection, [notice("lost", on(9))], "v", store.rules)
+        await transaction.store_batch(connection, [notice("lost", on(9))], "v", store.keeper)
         others.append(asyncio.create_task(store.write(notice("a", on(9)))))
-        waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"
+        waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
         await eventually(lambda: store.count(waiting))
         raise LookupError
 
@@ -240,7 +195,7 @@ async def test_daemons_at_once_send_each_fact_once_and_retract_it_once(store):
 @pytest.mark.parametrize("seed", range(3))
 async def test_after_any_revisions_at_once_receivers_believe_only_what_is_stated(store, seed):
     draw = random.Random(seed)
-    store.rules = rules_of({"receivers": "desk", "min_confidence": 0.9})
+    await store.restart({"receivers": "desk", "min_confidence": 0.9})
 
     def revision():
         bodies = [on(draw.choice((9, 10)), draw.choice(("600001", "600002"))) for _ in range(draw.randrange(3))]

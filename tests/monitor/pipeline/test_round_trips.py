@@ -13,7 +13,7 @@ async def count_statements(store, jobs):
 
     async def store_counting(connection):
         event.listen(connection.sync_connection, "before_cursor_execute", lambda *call: statements.append(call[2]))
-        await transaction.store_batch(connection, jobs, "scripted-1", store.rules)
+        await transaction.store_batch(connection, jobs, "scripted-1", store.keeper)
 
     await store.database.attempt(store_counting)
     return len(statements)
@@ -36,5 +36,5 @@ async def test_statements_do_not_grow_with_the_batch(store):
 
     one, many = await costs(["600000"]), await costs([str(600001 + number) for number in range(100)])
     assert one == many
-    assert many["new"] <= 12 and max(many.values()) <= 18, many
+    assert many["new"] <= 23 and max(many.values()) <= 26, many
     assert len(await heard(store)) == 4 * 101

@@ -6,8 +6,10 @@ import re
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
+import asyncpg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
@@ -18,6 +20,7 @@ from monitor.errors import MonitorError, Unavailable
 from monitor.pipeline import transaction
 from monitor.store import events, migrate, outbox, pacing, tables
 from monitor.store.database import Database
+from scripts.write_schema import SCHEMA, schema_of
 from tests.monitor.helpers import finished_job, halt
 
 
@@ -33,6 +36,17 @@ async def test_migrated_schema_is_the_declared_one(store):
     assert await store.database.attempt(lambda connection: connection.run_sync(differences)) == []
     columns = await store.column("SELECT attname FROM pg_attribute WHERE attrelid = 'current_events'::regclass")
     assert set(tables.ROLE_TYPES) == set(Schema.load().roles) <= set(columns)
+
+
+async def test_schema_file_is_what_the_migrations_build(store, database_url):
+    """Both are loaded and dumped again, since pg_dump's layout differs between versions."""
+    dumps = []
+    for script in schema_of(database_url), SCHEMA.read_text(encoding="utf-8"):
+        connection = await asyncpg.connect(database_url)
+        await connection.execute(f"DROP SCHEMA public CASCADE; CREATE SCHEMA public; {script}")
+        await connection.close()
+        dumps.append(schema_of(database_url))
+    assert dumps[0] == dumps[1], "run `make schema`"
 
 
 async def test_of_three_migrations_at_once_one_does_the_work(settings):
@@ -75,9 +89,9 @@ async def test_values_get_their_sql_types_and_an_added_role_is_kept(store):
     assert await store.rows("SELECT published, published_is_date, extra FROM announcements") == [
         (datetime(2026, 3, 6, tzinfo=BEIJING), True, {"crawler": {"page": 3}})
     ]
-    readings = [(job.announcement, "scripted-1"), (job.announcement, "another")]
-    loaded = await store.database.attempt(lambda connection: events.load(connection, readings))
-    assert [found.events for found in loaded] == [[*job.extraction.events], []]
+    for version, expected in ("scripted-1", [*job.extraction.events]), ("another", []):
+        loaded = await store.database.attempt(partial(events.load, versions={job.announcement.revision: version}))
+        assert loaded == {job.announcement.revision: expected}
 
 
 async def test_repeats_within_and_across_batches_change_nothing(store):
@@ -96,7 +110,7 @@ async def test_other_bytes_at_a_known_position_are_another_dead_letter(store):
 
 async def test_failed_transaction_leaves_nothing(store):
     async def fail_at_the_end(connection):
-        await transaction.store_batch(connection, [revision(halt(), 0), finished_job(b"bad", 1)], "v", store.rules)
+        await transaction.store_batch(connection, [revision(halt(), 0), finished_job(b"bad", 1)], "v", store.keeper)
         await connection.execute(text("SELECT pg_terminate_backend(pg_backend_pid())"))
 
     with pytest.raises(Unavailable):
@@ -129,7 +143,7 @@ async def test_daemons_storing_revisions_at_once_agree_on_one_current_and_one_ch
     assert told == ["2026-03-17"] * 10
 
 
-async def test_revision_that_comes_back_is_current_again_under_new_alert_ids(store):
+async def test_original_that_is_sent_again_does_not_undo_its_correction(store):
     days = ["2026-03-09", "2026-03-10"] * 2
     jobs = [revision(halt(day=day), offset) for offset, day in enumerate(days)]
     jobs[2].extraction = jobs[3].extraction = None  # The model is spared what is stored.
@@ -137,8 +151,8 @@ async def test_revision_that_comes_back_is_current_again_under_new_alert_ids(sto
         await store.write(job)
 
     alerts = await store.alerts()
-    assert [alert["data"]["arguments"]["effective_date"]["value"] for alert in alerts] == days
-    assert len({alert["id"] for alert in alerts}) == 4
+    assert [alert["data"]["arguments"]["effective_date"]["value"] for alert in alerts] == days[:2]
+    assert await store.column("SELECT effective_date::text FROM current_events") == ["2026-03-10"]
     assert await store.count("announcements") == 2
 
 
@@ -179,7 +193,7 @@ async def test_connections_killed_again_and_again_lose_and_double_nothing(store,
     while not killing.done():
         jobs = [finished_job({"id": stored, "body": halt(stored)}, stored)]
         await store.database.persist(
-            lambda connection, jobs=jobs: transaction.store_batch(connection, jobs, "v", store.rules)
+            lambda connection, jobs=jobs: transaction.store_batch(connection, jobs, "v", store.keeper)
         )
         stored += 1
     await killing

@@ -9,7 +9,7 @@ import asyncpg
 import pytest
 
 from monitor.store import analysts, tables
-from tests.monitor.notices import CODE, event, in_days, notice, refresh
+from tests.monitor.notices import CODE, event, in_days, notice
 from tests.support.servers import run, unique_name
 
 OLD, NEW = "830001", "920001"
@@ -18,7 +18,7 @@ OLD, NEW = "830001", "920001"
 async def test_every_view_and_each_of_its_columns_has_a_comment(store):
     relations = "pg_class WHERE relnamespace = 'public'::regnamespace AND relname <> 'alembic_version'"
     views = await store.column(f"SELECT relname FROM {relations} AND relkind = 'v'")
-    assert set(views) == {*analysts.VIEWS, "status_periods", "status_stale"}
+    assert set(views) == {*analysts.VIEWS}
     bare = f"SELECT relname FROM {relations} AND relkind IN ('r', 'v') AND obj_description(oid) IS NULL"
     assert await store.column(bare) == []
     for view in views:
@@ -52,7 +52,7 @@ async def test_every_view_leads_to_the_evidence_and_the_announcement(store):
     ) == [renaming]
 
 
-async def test_renumbering_keeps_one_security_in_every_view(store):
+async def test_renumbering_keeps_one_security_in_every_view(store, tmp_path):
     def story(code, day):
         renaming = event("name_change", in_days(day), code=code, new_short_name=f"名{day}")
         return notice(in_days(-1), event("suspension", in_days(0), code=code), renaming)
@@ -62,16 +62,15 @@ async def test_renumbering_keeps_one_security_in_every_view(store):
         return {view: await store.column(query.format(view)) for view in analysts.VIEWS}
 
     await store.write(story(OLD, 1), story(OLD, 1))
-    await refresh(store)
-    await store.rows(f"INSERT INTO code_changes VALUES ('{OLD}', '{NEW}')")
+    (tmp_path / "codes.csv").write_text(f"{OLD},{NEW}")
+    await store.restart(code_changes=tmp_path / "codes.csv")
     await store.write(story(NEW, 2))
-    for _ in range(2):
-        assert await codes() == {view: [NEW] for view in analysts.VIEWS} | {"current_events": [OLD, NEW]}
-        assert [await store.count(view) for view in analysts.VIEWS] == [6, 6, 1, 1, 3, 2, 3]
-        await refresh(store)
+    assert await codes() == {view: [NEW] for view in analysts.VIEWS} | {"current_events": [OLD, NEW]}
+    assert [await store.count(view) for view in analysts.VIEWS] == [6, 6, 1, 1, 3, 2, 3]
     assert await store.rows(f"SELECT current_code('{OLD}'), current_code('{NEW}')") == [(NEW, NEW)]
 
-    await store.rows("DELETE FROM code_changes")
+    (tmp_path / "codes.csv").write_text("830009,920009")
+    await store.restart(code_changes=tmp_path / "codes.csv")
     assert await codes() == {view: [OLD, NEW] for view in analysts.VIEWS}
 
 
@@ -170,12 +169,10 @@ async def test_analyst_reads_the_views_and_changes_nothing(login, store, databas
     await store.rows(f"GRANT dlemc_analyst TO {name}")
 
     async with connected(url_of(database_url)) as analyst:
-        for _ in range(2):
-            for view in (*analysts.VIEWS, "security_status_at(now())", "announcements", "events"):
-                assert await analyst.fetch(f"SELECT * FROM {view}"), view
-            await refresh(store)
+        for view in (*analysts.VIEWS, "security_status_at(now())", *analysts.TABLES[:3], "facts", "security_names"):
+            assert await analyst.fetch(f"SELECT * FROM {view}"), view
         await store.write(notice(in_days(0), event("resumption", in_days(1))))
-        refused = ["SELECT refresh_status_cache()", "SELECT * FROM dead_letters", "SELECT * FROM deliveries"]
+        refused = ["SELECT * FROM dead_letters", "SELECT * FROM deliveries"]
         refused += [
             "DROP VIEW name_history",
             "UPDATE events SET type = ''",

@@ -11,7 +11,7 @@ from benchmarks.worked_queries import worked_queries
 from model import BEIJING, Argument, Event, Span
 from monitor.store import analysts
 from tests.monitor.helpers import finished_job
-from tests.monitor.notices import in_days, refresh
+from tests.monitor.notices import in_days
 
 
 def said(kind, evidence, day, time=None, **roles):
@@ -89,8 +89,6 @@ async def test_each_query_gives_an_analyst_the_rows_on_the_page(store, settings,
                 result = await connection.exec_driver_sql(query.sql)
                 assert [list(result.keys()), *([shown(value) for value in row] for row in result)] == query.table
 
-    await store.database.attempt(check)
-    await refresh(store)
     await store.database.attempt(check)
 
 

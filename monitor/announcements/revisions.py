@@ -1,0 +1,111 @@
+"""Which of an announcement's revisions are current, and what a model found in them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+from hashlib import md5
+from itertools import combinations
+from typing import NamedTuple, Self
+from uuid import UUID
+
+from model import BEIJING, Event, Security, read_code
+from monitor.announcements.announcement import Announcement
+from monitor.announcements.message import Message
+from monitor.identifiers import digest
+
+
+class Position(NamedTuple):
+    """Where in Kafka some content was first seen. Sending it again does not move it."""
+
+    kafka_timestamp: datetime
+    kafka_partition: int
+    kafka_offset: int
+
+
+@dataclass(frozen=True)
+class Extracted:
+    """The events that one model found in one revision."""
+
+    announcement: Announcement
+    model_version: str
+    events: Sequence[Event]
+
+    def event_id(self, ordinal: int) -> UUID:
+        return digest(str(self.announcement.revision), self.model_version, ordinal)
+
+
+@dataclass(eq=False, kw_only=True)
+class Revision:
+    key: UUID
+    has_body: bool
+    published: date | datetime | None
+    security_code: str | None
+    text_hash: str
+    first_seen: Position
+    model_version: str
+    is_current: bool = False
+    is_muted: bool = False
+    """It came with alerts off, and no live message has stood for it since."""
+
+    @classmethod
+    def of(cls, announcement: Announcement, message: Message, model_version: str) -> Self:
+        return cls(
+            key=announcement.revision,
+            has_body=announcement.has_body,
+            published=announcement.published,
+            security_code=announcement.security_code,
+            text_hash=md5((announcement.title + announcement.body).encode(), usedforsecurity=False).hexdigest(),
+            first_seen=Position(message.timestamp, message.partition, message.offset),
+            model_version=model_version,
+            is_muted=message.is_muted,
+        )
+
+    def copy(self) -> Self:
+        return replace(self)
+
+
+def start_of(published: date) -> datetime:
+    return published if isinstance(published, datetime) else datetime.combine(published, time(), BEIJING)
+
+
+def receive(revisions: dict[UUID, Revision], arrival: Revision) -> bool:
+    """Adds a message to the revisions of its announcement. Returns whether that changed anything."""
+    known = revisions.setdefault(arrival.key, arrival)
+    is_first_live = known.is_muted and not arrival.is_muted
+    if known is not arrival and arrival.first_seen >= known.first_seen and not is_first_live:
+        return False
+    known.first_seen = min(known.first_seen, arrival.first_seen)
+    current = _current(revisions.values())
+    for revision in revisions.values():
+        revision.is_current = revision in current
+        # A backfill may have brought this text, or a fuller one, first. It must not silence the live message.
+        if not arrival.is_muted and (revision is known or revision.is_current):
+            revision.is_muted = False
+    return True
+
+
+def oldest_first(revisions: Collection[Revision]) -> list[Revision]:
+    """A title alone comes before any body. Publication decides as far as every rival states it, and then Kafka."""
+    ordered: list[Revision] = []
+    for has_body in (False, True):
+        rivals = sorted((one for one in revisions if one.has_body == has_body), key=lambda one: one.first_seen)
+        stamps = {one: start_of(one.published).astimezone(BEIJING) for one in rivals if one.published}
+        if any(stamp.time() == time() for stamp in stamps.values()):  # Feeds write midnight for a day.
+            stamps = {one: start_of(stamp.date()) for one, stamp in stamps.items()}
+        ordered += sorted(rivals, key=stamps.__getitem__) if len(stamps) == len(rivals) else rivals
+    return ordered
+
+
+def _current(revisions: Collection[Revision]) -> set[Revision]:
+    """The latest one. A notice that is filed under several securities of its issuer has a latest one under each."""
+    ordered = oldest_first(revisions)
+    codes_of_text: dict[tuple[str, date | None], set[Security]] = {}
+    for one in ordered:
+        if security := read_code(one.security_code or ""):
+            codes_of_text.setdefault((one.text_hash, one.published), set()).add(security)
+    pairs = (pair for codes in codes_of_text.values() for pair in combinations(codes, 2))
+    filings = {one.code for first, second in pairs if first.may_share_an_issuer(second) for one in (first, second)}
+    return {
+        next(one for one in reversed(ordered) if one.security_code == code or one.security_code not in filings)
+        for code in filings
+    } or {ordered[-1]}

@@ -1,0 +1,1 @@
+"""What is so for one security, worked out from all that announcements say of it. No I/O, and no clock."""

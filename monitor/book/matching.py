@@ -1,0 +1,291 @@
+"""Entries, taken in the order of their announcement, each join a fact, change one, or begin one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+
+from model import CLOSE, TradingCalendar, fold
+from monitor.book.entries import CORRECTION_DAYS, EXITS, RELAY_DAYS, STOPS, Entry, Mark, midnight
+from monitor.book.facts import Fact
+
+REVIVAL_DAYS = timedelta(90)
+"""After that, a continuation is of another stop, whose beginning was missed."""
+_DAY = timedelta(1)
+
+
+def facts_of(entries: Iterable[Entry], calendar: TradingCalendar) -> list[Fact]:
+    matcher = _Matcher(calendar)
+    for entry in sorted(entries, key=lambda entry: entry.order):
+        matcher.take(entry)
+    return matcher.facts
+
+
+class _Matcher:
+    def __init__(self, calendar: TradingCalendar) -> None:
+        self.facts: list[Fact] = []
+        self._calendar = calendar
+        self._of_type: dict[str, list[Fact]] = defaultdict(list)
+
+    def take(self, entry: Entry) -> None:
+        self._call_off(entry)
+        if entry.type in entry.reading.calls_off or entry.has(Mark.ONLY_A_RISK):
+            return
+        if not entry.event:
+            self._take_progress(entry)
+        elif corrected := self._corrected_by(entry):
+            corrected.add(entry, leads=True)
+        elif entry.type in STOPS:
+            self._take_stop(entry)
+        elif entry.type == "resumption":
+            self._take_resumption(entry)
+        else:
+            self._take_other(entry)
+
+    def _standing(self, *types: str) -> Iterator[Fact]:
+        """The most recently begun first, within each type."""
+        return (fact for kind in types for fact in reversed(self._of_type[kind]) if fact.stands)
+
+    def _begin(self, entry: Entry) -> Fact:
+        fact = Fact(entry, self._calendar)
+        fact.add(entry)
+        self.facts.append(fact)
+        self._of_type[entry.type].append(fact)
+        return fact
+
+    def _call_off(self, entry: Entry) -> None:
+        for kind in entry.reading.calls_off:
+            fact = next(self._standing(kind), None)
+            if fact is None:
+                continue
+            lies_ahead = entry.announced <= (fact.slot if fact.day else self._calendar.next_opening(fact.slot))
+            if lies_ahead or (kind in EXITS and not fact.day):
+                fact.withdrawn_by = entry
+
+    def _corrected_by(self, entry: Entry) -> Fact | None:
+        if not (entry.day and (entry.reading.replaces or entry.has(Mark.CORRECTS))):
+            return None
+        rivals = [fact for fact in self._standing(entry.type) if _may_join(entry, fact)]
+        if revised := [fact for fact in rivals if fact.day in entry.reading.replaces]:
+            return revised[0]
+        if not entry.has(Mark.CORRECTS) or entry.has(Mark.LATER_DAY):
+            return None
+        recent = [fact for fact in rivals if entry.announced - fact.lead.announced <= CORRECTION_DAYS]
+        return next((fact for fact in recent if fact.day == entry.day), recent[0] if recent else None)
+
+    def _stating_the_same(self, entry: Entry) -> Fact | None:
+        """Also a fact that a correction has moved away from the entry's day: a stale copy does not move it back."""
+        for fact in self._standing(entry.type) if entry.day else ():
+            is_stale_copy = entry.day in fact.lead.reading.replaces or (
+                fact.lead.has(Mark.CORRECTS) and any(one.day == entry.day for one in fact.entries)
+            )
+            if (is_stale_copy or (fact.day == entry.day and _is_one_time(entry, fact))) and _may_join(entry, fact):
+                return fact
+        return None
+
+    def _join(self, fact: Fact, entry: Entry) -> None:
+        """An entry that is more exact gives the fact its moment."""
+        lead = fact.lead
+        if not entry.day or entry.has(Mark.LATER_DAY):
+            leads = False
+        elif not lead.day or lead.has(Mark.LATER_DAY):
+            leads = not entry.has(Mark.CONTINUES) or entry.slot <= fact.slot
+        else:
+            leads = entry.day == lead.day and bool(entry.clock) and not lead.clock
+        fact.add(entry, leads=leads)
+
+    def _last_stop(self, by: datetime | None = None, types: tuple[str, ...] = STOPS) -> Fact | None:
+        stops = (fact for fact in self._standing(*types) if by is None or fact.slot <= by)
+        return max(stops, key=lambda fact: fact.slot, default=None)
+
+    def _resumption_of(self, stop: Fact) -> Fact | None:
+        later = (fact for fact in self._standing("resumption") if fact.slot > stop.slot)
+        return min(later, key=lambda fact: fact.slot, default=None)
+
+    def _is_over(self, stop: Fact, moment: datetime) -> bool:
+        if (resumption := self._resumption_of(stop)) and resumption.slot < moment:
+            return True
+        end = stop.ends_by_itself
+        return end is not None and end < moment
+
+    def _take_progress(self, entry: Entry) -> None:
+        stop = self._last_stop()
+        if stop and stop.type == "temporary_halt" and stop.ends_by_itself:
+            stop = self._last_stop(types=("suspension",))
+        if not stop or self._is_over(stop, entry.announced):
+            return
+        if _is_alive(stop, entry):
+            stop.hear(entry)
+            self._put_off_resumption(stop, entry)
+
+    def _take_stop(self, entry: Entry) -> None:
+        stop = self._stating_the_same(entry) or self._undated_twin(entry) or self._continued_by(entry)
+        if stop:
+            self._join(stop, entry)
+            self._put_off_resumption(stop, entry)
+        else:
+            self._dispute(self._begin(entry))
+
+    def _undated_twin(self, entry: Entry) -> Fact | None:
+        """A stop that was first heard of without its first day, to which the entry gives one."""
+        for stop in self._standing(entry.type) if entry.day else ():
+            if stop.lead.day and not stop.lead.has(Mark.LATER_DAY):
+                continue
+            first, last = sorted((stop.slot, entry.slot))
+            is_parted = any(first < fact.slot <= last for fact in self._standing("resumption"))
+            first_day = self._calendar.next_opening(stop.slot).date()
+            is_prompt = not stop.lead.day and entry.announced.date() <= first_day
+            is_earlier = entry.slot <= stop.slot and (entry.type == "suspension" or last - first < _DAY)
+            if not is_parted and (is_earlier or is_prompt):
+                return stop
+        return None
+
+    def _continued_by(self, entry: Entry) -> Fact | None:
+        stop = self._last_stop(entry.slot if entry.day else None, (entry.type,))
+        if stop is None:
+            return None
+        resumption, own_days = self._resumption_of(stop), [day for _, day in entry.reading.beside]
+        if own_days and (not entry.day or entry.day in own_days) and entry.type == "suspension":
+            # A notice of a resumption recites the stop that it ends.
+            since = entry.announced - _DAY
+            return None if self._is_over(stop, since) or entry.announced >= stop.lapses_at else stop
+        if self._is_over(stop, min(entry.announced, entry.slot)):
+            return None
+        if entry.has(Mark.CONTINUES):
+            return stop if _is_alive(stop, entry) else None
+        if entry.day:
+            is_for_its_resumption = resumption and resumption.slot == entry.slot and entry.type == "suspension"
+            return stop if is_for_its_resumption else None
+        if entry.type == "temporary_halt":
+            last_day = stop.day or self._calendar.next_opening(stop.slot).date()
+            is_copy = entry.announced.date() <= last_day and not entry.has(Mark.AGAIN)
+            return stop if is_copy else None
+        if end := stop.ends_by_itself:
+            # After its last close, a title without a date is about the next stop.
+            is_over = entry.announced.time() > CLOSE or not self._calendar.is_open(entry.announced.date())
+            is_last_day = self._calendar.after(entry.announced.date()) >= end.date()
+            return None if entry.announced.date() >= end.date() or (is_over and is_last_day) else stop
+        return stop if _is_alive(stop, entry) else None
+
+    def _put_off_resumption(self, stop: Fact, entry: Entry) -> None:
+        """A later notice of the stop, which says nothing of resuming, undoes a resumption that lies ahead."""
+        resumption = self._resumption_of(stop)
+        if not resumption or entry.reading.beside or entry.announced > resumption.slot:
+            return
+        if not resumption.lead.day and entry.announced == resumption.lead.announced == midnight(resumption.slot.date()):
+            return  # The day's titles come in no order, and the last progress notice is filed with the resumption.
+        end = stop.end.at if stop.end and stop.end.entry is entry else None
+        goes_past = (entry.day and entry.slot >= resumption.slot) or (end and end.date() > resumption.slot.date())
+        if entry.has(Mark.POSTPONES) or goes_past:
+            resumption.withdrawn_by = entry
+        elif entry.has(Mark.ABOUT_A_STOP) and not entry.day and entry.announced - stop.lead.announced > _DAY:
+            resumption.withdrawn_by, resumption.is_disputed, stop.is_disputed = entry, True, True
+
+    def _dispute(self, fact: Fact) -> None:
+        """Two notices stop and resume a security at one moment. Wrongly trading is the costlier error."""
+        for other in self._standing("suspension" if fact.type == "resumption" else "resumption"):
+            stop, resumption = (other, fact) if fact.type == "resumption" else (fact, other)
+            if stop.type != "suspension" or not stop.lead.day or stop.slot != resumption.slot:
+                continue
+            is_one_notice = resumption.lead.origin in [entry.origin for entry in stop.entries]
+            if stop.lead.has(Mark.LATER_DAY) and fact is resumption:
+                continue
+            if resumption.lead.has(Mark.CORRECTS) and fact is resumption:
+                stop.withdrawn_by = resumption.lead
+            elif not is_one_notice:
+                resumption.withdrawn_by, resumption.is_disputed, stop.is_disputed = stop.lead, True, True
+
+    def _take_resumption(self, entry: Entry) -> None:
+        same = self._stating_the_same(entry)
+        if same and (same.deferred_to or not self._is_parted(same.slot, entry.slot) or not entry.clock):
+            self._join(same, entry)
+            self._defer(same)
+            return
+        last = max(self._standing("resumption"), key=lambda fact: fact.slot, default=None)
+        slot = entry.slot if entry.day else self._calendar.next_opening(entry.announced)
+        if last and self._is_of_the_same_stop(last, entry, slot):
+            if not entry.day:
+                if entry.announced.date() <= self._calendar.after(last.slot.date()):
+                    last.add(entry)
+                    return
+            elif not last.lead.day and abs(slot - last.slot) <= RELAY_DAYS:
+                last.add(entry, leads=True)
+                return
+            elif entry.announced < last.slot and entry.announced <= slot:
+                # Of two days that lie ahead the later one counts, since no notice says that it corrects the other.
+                last.is_disputed = slot < last.slot
+                last.add(entry, leads=slot > last.slot)
+                return
+        resumption = self._begin(entry)
+        self._defer(resumption)
+        self._dispute(resumption)
+
+    def _is_of_the_same_stop(self, resumption: Fact, entry: Entry, slot: datetime) -> bool:
+        own = (stop for stop in self._standing(*STOPS) if stop.entries[0].origin == entry.origin)
+        is_later_that_day = entry.clock and entry.day == resumption.day
+        return not (self._is_parted(resumption.slot, slot) or any(own) or is_later_that_day)
+
+    def _is_parted(self, one: datetime, other: datetime) -> bool:
+        """Whether a stop begins between two resumptions."""
+        return any(min(one, other) <= stop.slot < max(one, other) for stop in self._standing(*STOPS))
+
+    def _defer(self, resumption: Fact) -> None:
+        """One without a date takes effect by the next opening, and one without a time after that day's halt."""
+        entry = resumption.lead
+        if entry.clock:
+            return
+        if entry.day:
+            halt = self._last_stop(midnight(entry.day + _DAY), ("temporary_halt",))
+            resumption.deferred_to = midnight(entry.day + _DAY) if halt and halt.day == entry.day else None
+            return
+        moments = [entry.announced]
+        for stop in self._standing(*STOPS):
+            if stop.entries[0].origin == entry.origin:
+                first_day = stop.day or self._calendar.next_opening(stop.slot).date()
+                moments.append(stop.end.at if stop.end and stop.end.at else midnight(first_day + _DAY))
+        resumption.deferred_to = self._calendar.next_opening(max(moments))
+
+    def _take_other(self, entry: Entry) -> None:
+        if same := self._stating_the_same(entry):
+            self._join(same, entry)
+            return
+        last = next((fact for fact in self._standing(entry.type) if _may_join(entry, fact)), None)
+        if last and entry.type in EXITS and not self._is_relisted_since(last):
+            # A security leaves the market once.
+            if not (entry.day and last.day):
+                self._join(last, entry)
+                return
+            if entry.announced < last.slot and entry.announced <= entry.slot:
+                last.add(entry, leads=True)
+                return
+        elif last and not (entry.day and last.day) and _is_copy(entry, last.entries[-1]):
+            self._join(last, entry)
+            return
+        self._begin(entry)
+
+    def _is_relisted_since(self, fact: Fact) -> bool:
+        return any(listing.slot > fact.slot + _DAY for listing in self._standing("listing"))
+
+
+def _is_alive(stop: Fact, entry: Entry) -> bool:
+    """Only a clear continuation revives a stop that is unconfirmed."""
+    return entry.announced < stop.lapses_at + (REVIVAL_DAYS if entry.has(Mark.CONTINUES) else timedelta())
+
+
+def _may_join(entry: Entry, fact: Fact) -> bool:
+    anchors = entry.reading.anchors
+    return anchors is not None and anchors == fact.lead.reading.anchors
+
+
+def _is_one_time(entry: Entry, fact: Fact) -> bool:
+    """A day has room for several halts and resumptions. A relay may round the seconds off, or give no time."""
+    if entry.type not in ("temporary_halt", "resumption"):
+        return True
+    if entry.clock and fact.clock:
+        return entry.clock.replace(second=0) == fact.clock.replace(second=0)
+    return not entry.has(Mark.AGAIN) or any(one.has(Mark.AGAIN) for one in fact.entries)
+
+
+def _is_copy(entry: Entry, other: Entry) -> bool:
+    """Feeds differ in whether the filer's name stands before a title."""
+    titles = {fold(one.origin.citation["title"] or "").rpartition(":")[2] for one in (entry, other)}
+    return len(titles) == 1 and entry.origin != other.origin and entry.announced - other.announced <= _DAY
