@@ -16,6 +16,7 @@ from model.schema import Schema, ValueKind
 from model.text.dates import DateReader
 from model.text.mentions import ENTITY_CLASSES, Entity, Scores
 from model.text.passage import Passage
+from model.text.subjects import is_from_hong_kong
 from model.thresholds import Thresholds
 
 
@@ -43,7 +44,8 @@ def decode(
     kept = [t for t, name in enumerate(output.types) if confidences[t] >= thresholds.of_type(name)]
     kept.sort(key=lambda t: -output.master[t])
     passage, entities = output.passage, output.entities
-    fusion = Fusion(passage, entities, output.calendar.knowing(trading_days), output.similarity, thresholds.similarity)
+    dates = output.calendar if is_from_hong_kong(passage.document) else output.calendar.knowing(trading_days)
+    fusion = Fusion(passage, entities, dates, output.similarity, thresholds.similarity)
     events = []
     for t in kept:
         name = output.types[t]

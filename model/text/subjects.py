@@ -52,6 +52,11 @@ def market_named(event: Event, document: Document) -> str | None:
     return None
 
 
+def is_from_hong_kong(document: Document) -> bool:
+    """Its trading days are then not the mainland's."""
+    return len(document.security_code or "") == 5 or "股份代号" in fold(document.body[:500])
+
+
 def concerns_the_writer(event: Event, document: Document) -> bool:
     """In 关于收购某某暨股票复牌的公告, the shares are the filer's, whatever else is named."""
     return bool(_OWN_SHARES.search(fold(document.quote(event.evidence))))

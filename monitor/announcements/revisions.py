@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from hashlib import md5
-from itertools import combinations
 from typing import NamedTuple, Self
 from uuid import UUID
 
@@ -103,8 +102,9 @@ def _current(revisions: Collection[Revision]) -> set[Revision]:
     for one in ordered:
         if security := read_code(one.security_code or ""):
             codes_of_text.setdefault((one.text_hash, one.published), set()).add(security)
-    pairs = (pair for codes in codes_of_text.values() for pair in combinations(codes, 2))
-    filings = {one.code for first, second in pairs if first.may_share_an_issuer(second) for one in (first, second)}
+    filings = {
+        one.code for codes in codes_of_text.values() for one in codes if any(map(one.may_share_an_issuer, codes))
+    }
     return {
         next(one for one in reversed(ordered) if one.security_code == code or one.security_code not in filings)
         for code in filings

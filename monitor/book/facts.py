@@ -24,6 +24,9 @@ class Fact:
     withdrawn_by: Entry | None = None
     is_disputed: bool = False
     """Notices disagree on it, and none of them corrects the other."""
+    rival: "Fact | None" = None
+    """For a resumption: the stop whose notices speak against it."""
+    objections: list[Entry] = field(default_factory=list)
     end: End | None = None
     """The latest end that was stated."""
     outlasts_end: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from model import CLOSE, TradingCalendar, fold
+from monitor.book.authority import choose_day, contest
 from monitor.book.entries import CORRECTION_DAYS, EXITS, RELAY_DAYS, STOPS, Entry, Mark, midnight
 from monitor.book.facts import Fact
 
@@ -175,26 +176,30 @@ class _Matcher:
             return  # The day's titles come in no order, and the last progress notice is filed with the resumption.
         end = stop.end.at if stop.end and stop.end.entry is entry else None
         goes_past = (entry.day and entry.slot >= resumption.slot) or (end and end.date() > resumption.slot.date())
-        if entry.has(Mark.POSTPONES) or goes_past:
+        is_fresh_title = entry.has(Mark.ABOUT_A_STOP) and not entry.day and entry.announced - stop.lead.announced > _DAY
+        if entry.has(Mark.POSTPONES):
             resumption.withdrawn_by = entry
-        elif entry.has(Mark.ABOUT_A_STOP) and not entry.day and entry.announced - stop.lead.announced > _DAY:
-            resumption.withdrawn_by, resumption.is_disputed, stop.is_disputed = entry, True, True
+        elif goes_past or is_fresh_title:
+            contest(resumption, stop, [entry])
 
     def _dispute(self, fact: Fact) -> None:
-        """Two notices stop and resume a security at one moment. Wrongly trading is the costlier error."""
-        for other in self._standing("suspension" if fact.type == "resumption" else "resumption"):
+        """Two notices stop and resume a security at one moment."""
+        for other in list(self._standing("suspension" if fact.type == "resumption" else "resumption")):
             stop, resumption = (other, fact) if fact.type == "resumption" else (fact, other)
             if stop.type != "suspension" or not stop.lead.day or stop.slot != resumption.slot:
                 continue
             is_one_notice = resumption.lead.origin in [entry.origin for entry in stop.entries]
-            if stop.lead.has(Mark.LATER_DAY) and fact is resumption:
-                continue
-            if resumption.lead.has(Mark.CORRECTS) and fact is resumption:
+            if fact is resumption and resumption.lead.has(Mark.CORRECTS):
                 stop.withdrawn_by = resumption.lead
-            elif not is_one_notice:
-                resumption.withdrawn_by, resumption.is_disputed, stop.is_disputed = stop.lead, True, True
+            elif not (is_one_notice or (fact is resumption and stop.lead.has(Mark.LATER_DAY))):
+                contest(resumption, stop, stop.entries)
 
     def _take_resumption(self, entry: Entry) -> None:
+        for beaten in self._of_type["resumption"]:
+            if beaten.rival and beaten.is_disputed and not beaten.stands and beaten.slot == entry.slot:
+                beaten.add(entry)
+                contest(beaten, beaten.rival, [])
+                return
         same = self._stating_the_same(entry)
         if same and (same.deferred_to or not self._is_parted(same.slot, entry.slot) or not entry.clock):
             self._join(same, entry)
@@ -211,9 +216,7 @@ class _Matcher:
                 last.add(entry, leads=True)
                 return
             elif entry.announced < last.slot and entry.announced <= slot:
-                # Of two days that lie ahead the later one counts, since no notice says that it corrects the other.
-                last.is_disputed = slot < last.slot
-                last.add(entry, leads=slot > last.slot)
+                choose_day(last, entry)
                 return
         resumption = self._begin(entry)
         self._defer(resumption)

@@ -64,7 +64,8 @@ class Bookkeeper:
             stored = await books.load(connection, scope.days)
         if scope.days or not all(filing.is_new for filing in changes.filings):
             codes = [security.code for book in scope.days if (security := security_of_book(book))]
-            identities = {one.origin.identity for one in (*changes.filings, *stored.entries.values())}
+            identities = {filing.origin.identity for filing in changes.filings}
+            identities |= {entry.origin.identity for entry in stored.entries.values()}
             since = min(stored.first_days.values(), default=date.max)
             told = await chains.load(connection, stored.entries.keys(), identities, codes, since)
 

@@ -36,6 +36,7 @@ def history(seed, length=40, *, muted_share=0.0):
         code = draw.choice(codes)
         record = {
             "id": draw.randrange(max(offset - 3, 0), offset + 1) if draw.random() < 0.15 else offset,
+            "source": draw.choice(["", "", "", "wire", "blog"]),
             "published": f"{day}{draw.choice(['', ' 10:00', ' 18:00'])}",
             "title": draw.choice(TITLES),
             "body": f"第{offset}号" + "".join(event() for _ in range(draw.choice((0, 1, 1, 1, 2)))),

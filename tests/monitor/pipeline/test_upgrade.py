@@ -16,16 +16,6 @@ from tests.monitor.conftest import Store
 DUMP = Path(__file__).with_name("schema-0005.sql.gz")
 KEPT = ["announcements", "extractions", "events", "dead_letters", "code_changes"]
 KEPT += ["alerts", "deliveries", "alert_chains", "suppressions"]
-    "announcements",
-    "extractions",
-    "events",
-    "dead_letters",
-    "alerts",
-    "deliveries",
-    "alert_chains",
-    "suppressions",
-    "code_changes",
-]
 
 
 @pytest.fixture
@@ -56,7 +46,8 @@ async def test_every_row_is_kept_and_nothing_is_alerted_again(old, settings, dle
     await old.restart()
 
     assert all(before.values()) and {table: await old.column(query) for table, query in queries.items()} == before
-    assert await old.count("alert_chains WHERE NOT is_retracted AND first_alert_id NOT IN (SELECT first_alert_id FROM event_links)") == 0
+    unlinked = "alert_chains LEFT JOIN event_links USING (first_alert_id) WHERE event_id IS NULL"
+    assert await old.count(f"{unlinked} AND NOT is_retracted") == 0
     assert await old.count("security_events") == await old.count("current_events")
 
 
