@@ -1,10 +1,11 @@
 """The network's scores for one passage become its events."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
+from model.decoding.consistency import with_short_stops_as_halts, without_bystanders
 from model.decoding.evidence import find_evidence
 from model.decoding.feed import complete
 from model.decoding.fusion import Fusion
@@ -62,27 +63,10 @@ def decode(
             confidence = round(confidences[t] * record.likelihood, 4)
             event = Event(name, t == kept[0], confidence, evidence, _arguments(record, schema, fusion))
             events.append(complete(event, event_type, passage.document, is_alone=len(records) == 1))
+    events = without_bystanders(events, passage.document)
     if "temporary_halt" in schema.types:
-        events = _with_short_stops_as_halts(events)
+        events = with_short_stops_as_halts(events)
     return Extraction(passage.document.id, tuple(events), dict(zip(output.types, confidences, strict=True)))
-
-
-def _with_short_stops_as_halts(events: list[Event]) -> list[Event]:
-    """A stop of hours or minutes is a temporary halt, though its title says only 停牌."""
-
-    def security(event: Event) -> str | None:
-        return event.value("security_code") or event.value("short_name")
-
-    short = [event for event in events if event.type == "suspension" and (event.value("duration") or "")[:2] == "PT"]
-    halted = {security(event) for event in events if event.type == "temporary_halt"}
-    is_master = any(event.master for event in short)
-    kept = [
-        replace(event, type="temporary_halt") if event in short else event
-        for event in events
-        if event not in short or security(event) not in halted
-    ]
-    kept = [replace(event, master=True) if is_master and event.type == "temporary_halt" else event for event in kept]
-    return sorted(kept, key=lambda event: not event.master)
 
 
 def _allowed(entities: list[Entity], type_name: str, schema: Schema) -> Scores:

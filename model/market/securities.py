@@ -27,13 +27,14 @@ _KINDS = {
     SecurityKind.BOND: re.compile(r"(?:0[12]|1\d|2[1-9]|52)\d{4}"),
 }
 _OWN_RANGES: dict[Exchange, re.Pattern[str]] = {
-    "SSE": re.compile(r"(?:60[0135]|68[89]|900|11[0138]|5[0168]\d)\d{3}"),
+    "SSE": re.compile(r"(?:60[0135]|68[89]|900|11[0138]|5[0168]\d|52[06]|530|551)\d{3}"),
     "SZSE": re.compile(r"(?:00[0-4]|20[01]|30[0-2])\d{3}"),
     "BSE": re.compile(r"920\d{3}"),
     "HKEX": re.compile(r"\d{5}"),
 }
 _SHARED_RANGE = re.compile(r"(?:12[378]|15[09]|16\d|18[04])\d{3}")
 """Bonds in Shanghai; funds and convertibles in Shenzhen."""
+_NEWER_FUNDS = re.compile(r"(?:526|551)\d{3}")
 _OVER_THE_COUNTER = re.compile(r"[48]\d{5}")
 _SHANGHAI_BOND = re.compile(r"(?:\d\d|PR|H\d|[GS]\d\d)(?!.*(?:ETF|LOF|转))", re.IGNORECASE)
 _SHENZHEN_PRODUCT = re.compile(r"转债|转\d|定[转\d]|转退|退债|ETF|LOF|REIT|基金", re.IGNORECASE)
@@ -53,6 +54,8 @@ class Security(NamedTuple):
     @property
     def kinds(self) -> set[SecurityKind]:
         """What it may be. Empty for a range that is unknown."""
+        if _NEWER_FUNDS.fullmatch(self.code):
+            return {SecurityKind.FUND}
         usual = {kind} if (kind := kind_of_code(self.code)) else set()
         if not _SHARED_RANGE.fullmatch(self.code) or self.exchange == "SZSE":
             return usual

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from model import OPENING
+from model import OPENING, read_code
 from monitor.alerts.chains import Alert, Terms
 from monitor.book.entries import Entry, EventJson, Origin, details, value
 from monitor.book.facts import Fact
@@ -24,12 +24,14 @@ def terms_of(fact: Fact) -> Terms:
     """An expected end that a progress notice outlasts stays among them, since that notice alone changes nothing."""
     security, end = fact.lead.security, fact.end
     is_void = end and end.is_definite and fact.outlasts_end
+    until = end.at.isoformat() if end and end.at and not is_void else None
     is_of_a_whole_day = fact.clock == OPENING and fact.type != "temporary_halt"
     return {
         "security_code": security.code if security else None,
         "effective_date": fact.day.isoformat() if fact.day else None,
         "effective_time": fact.clock.isoformat() if fact.clock and not is_of_a_whole_day else None,
-        "until": end.at.isoformat() if end and end.at and not is_void else None,
+        # Relays write a suspension's last moment as a day, and as that day's opening.
+        "until": until[:10] if until and fact.type == "suspension" else until,
     }
 
 
@@ -43,7 +45,7 @@ def as_told(entry: Entry, fact: Fact | None) -> EventJson:
             text = arguments[role]["text"] if role in arguments and entry.value(role) is None else known
             arguments[role] = {"text": text, "value": known, "mentions": [], "inferred": True}
 
-    if entry.security and not entry.reading.reference.security:
+    if entry.security and not read_code(entry.value("security_code") or "", in_text=True):
         infer("security_code", entry.security.code)
     if fact:
         if entry.day not in (None, fact.day):  # It is about a later day of the stop, or has been corrected.

@@ -27,24 +27,26 @@ class End(NamedTuple):
 
 
 def stated_end(entry: Entry, calendar: TradingCalendar) -> End | None:
+    """Of a deadline and a length, the more definite."""
     arguments = entry.event["arguments"] if entry.event else {}
-    role = "until" if "until" in arguments and (entry.value("until") or "duration" not in arguments) else "duration"
-    if role not in arguments:
-        return None
-    words = arguments[role]["text"]
+    ends = [_end(entry, role, arguments[role]["text"], calendar) for role in ("until", "duration") if role in arguments]
+    return max(ends, key=lambda end: (end.is_definite, end.at is not None), default=None)
+
+
+def _end(entry: Entry, role: str, words: str, calendar: TradingCalendar) -> End:
     is_firm = not (entry.has(Mark.EXPECTED_END) or entry.has(Mark.CONTINUES)) and entry.day is not None
     end = End(entry, words, role, None, is_definite=False, is_exact=True)
     day = entry.starts.date()
     next_day = midnight(day + timedelta(1))
 
-    if until := entry.moment("until"):
+    if role == "until" and (until := entry.moment("until")):
         # A suspension's `until` is a deadline: a definite day to trade again is a resumption of its own.
         end = end._replace(is_definite=is_firm and entry.type == "temporary_halt")
         if until == midnight(day):
             return end._replace(at=next_day, is_exact=False)
         return end._replace(at=until) if until > entry.starts else end._replace(is_definite=False)
 
-    length = _DURATION.fullmatch(entry.value("duration") or "")
+    length = _DURATION.fullmatch(entry.value(role) or "")
     if length and length[1]:
         if not entry.day:
             return end

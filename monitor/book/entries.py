@@ -189,7 +189,7 @@ class Entry:
         elif not self.day:
             is_fresh = not self.event or self.type == "suspension" or own_stops
             days.append(announced if is_fresh else announced - RELAY_DAYS)
-        elif self.type == "resumption" and own_stops:
+        elif self.type == "resumption" and own_stops and not self.has(Mark.POSTPONES):
             days += [day or announced for day in own_stops]
         elif self.type not in STOPS or self.has(Mark.CONTINUES):
             days.append(announced)

@@ -31,7 +31,7 @@ class _Matcher:
         self._call_off(entry)
         if entry.type in entry.reading.calls_off or entry.has(Mark.ONLY_A_RISK):
             return
-        if not entry.event:
+        if not entry.event or (entry.type == "resumption" and entry.has(Mark.POSTPONES)):
             self._take_progress(entry)
         elif corrected := self._corrected_by(entry):
             corrected.add(entry, leads=True)
@@ -170,7 +170,7 @@ class _Matcher:
     def _put_off_resumption(self, stop: Fact, entry: Entry) -> None:
         """A later notice of the stop, which says nothing of resuming, undoes a resumption that lies ahead."""
         resumption = self._resumption_of(stop)
-        if not resumption or entry.reading.beside or entry.announced > resumption.slot:
+        if not resumption or (entry.reading.beside and entry.type in STOPS) or entry.announced > resumption.slot:
             return
         if not resumption.lead.day and entry.announced == resumption.lead.announced == midnight(resumption.slot.date()):
             return  # The day's titles come in no order, and the last progress notice is filed with the resumption.

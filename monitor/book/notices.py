@@ -8,7 +8,7 @@ from datetime import date, datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from model import Document, Event, Schema, SecurityKind, Span, fold, kinds_named, market_named, read_code
+from model import Document, Event, Schema, Security, SecurityKind, Span, fold, kinds_named, market_named, read_code
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Extracted, Position, Revision, oldest_first, start_of
 from monitor.book.directory import MAX_NAME_LENGTH, Naming, Reference, Role
@@ -22,10 +22,11 @@ _TITLE_LENGTH = 300
 _NAMES_OF_A_SECURITY = ("security_code", "short_name", "security_name")
 
 _WITHDRAWN_FILING = re.compile(r"[(【\[]已?(?:取消|作废|撤销)[)】\]]")
-_PROGRESS = re.compile(r"停牌|延期复牌|暂不复牌|进展")
 _POSTPONES = re.compile(
     r"继续停牌|延长.{0,4}停牌|停牌延期|(?:延期|延迟|推迟|暂不|暂缓|取消|无法按期|不能按期)复牌|复牌延期"
 )
+_PROGRESS = re.compile(f"停牌|进展|{_POSTPONES.pattern}")
+_PLANNED = re.compile(r"(?:原定|原计划|原拟|原预计|无法|不能)[^,]{0,6}$")
 _CONTINUES = re.compile(r"停牌[^暨]{0,6}进展|停牌期[间满届]")
 _GOES_ON = re.compile(r"继续(?:停牌|暂停)|延期复牌")
 _ABOUT_THE_PAST = re.compile(r"停牌前|不停牌|转股")
@@ -40,6 +41,7 @@ _RISK = re.compile(r"(?:上市|摘牌)的?(?:第.{1,3}次)?风险提示")
 _CALLS_OFF = re.compile(
     r"(?:取消|撤销|撤回|不再?)(?:本次|此次|公司|股票|申请|实施|临时)*(停牌|摘牌|暂停上市|终止上市)(?!风险)"
 )
+_IS_CALLED_OFF = re.compile(r"(停牌)(?:申请|事项|安排)?的?(?:取消|撤销|撤回)(?=的?(?:提示性)?公告|$)")
 _CALLED_OFF = {
     "停牌": STOPS,
     "摘牌": ("delisting",),
@@ -123,7 +125,8 @@ def quoted(event: Event, evidence: str) -> EventJson:
 def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
     found, announcement = revision.found, revision.found.announcement
     document, title = announcement.document, _WITHDRAWN_FILING.sub("", fold(announcement.title[:_TITLE_LENGTH]))
-    calls_off = frozenset(kind for word in _CALLS_OFF.findall(title) for kind in _CALLED_OFF[word])
+    words = _CALLS_OFF.findall(title) + _IS_CALLED_OFF.findall(title)
+    calls_off = frozenset(kind for word in words for kind in _CALLED_OFF[word])
     if not (found.events or calls_off or _PROGRESS.search(title)):
         return
     blank = Entry(
@@ -135,7 +138,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         first_seen=revision.first_seen,
         is_muted=revision.is_muted,
     )
-    references = [_reference(event, announcement) for event in found.events]
+    references = _references(found.events, announcement)
     stated: dict[tuple[str | None, str], set[date | None]] = {}
     for event, reference in zip(found.events, references, strict=True):
         stated.setdefault((reference.lookup, event.type), set()).add(_day(event))
@@ -179,6 +182,21 @@ def _day(event: Event) -> date | None:
     return date.fromisoformat(written) if written and "1900" < written < "3000" else None
 
 
+def _references(events: Sequence[Event], announcement: Announcement) -> list[Reference]:
+    """An event that has only a name takes the code that another event of the notice has with that name."""
+    own = [_reference(event, announcement) for event in events]
+    coded: dict[tuple[str | None, str | None], set[Security]] = defaultdict(set)
+    for one in own:
+        if one.name and one.security:
+            coded[one.name, one.market].add(one.security)
+
+    def completed(one: Reference) -> Reference:
+        fitting = [security for security in coded[one.name, one.market] if one.kind in (None, *security.kinds)]
+        return replace(one, security=fitting[0]) if len(fitting) == 1 and not one.security else one
+
+    return list(map(completed, own))
+
+
 def _reference(event: Event, announcement: Announcement) -> Reference:
     kind, market = event.security_kind, market_named(event, announcement.document)
     name, role = event.value("short_name") or event.value("security_name"), Role.SHORT_NAME
@@ -210,7 +228,8 @@ def _title_marks(title: str) -> set[Mark]:
 def _marks(event: Event, document: Document, title: str) -> frozenset[Mark]:
     marks, evidence = _title_marks(title), fold(document.quote(event.evidence))
     if event.type not in STOPS:
-        marks &= {Mark.CORRECTS}
+        is_put_off = event.type == "resumption" and Mark.POSTPONES in marks and _is_only_planned(event, document)
+        marks &= {Mark.CORRECTS, Mark.POSTPONES} if is_put_off else {Mark.CORRECTS}
         if event.type in EXITS and _RISK.search(title) and not _day(event):
             marks.add(Mark.ONLY_A_RISK)
         return frozenset(marks)
@@ -219,16 +238,25 @@ def _marks(event: Event, document: Document, title: str) -> frozenset[Mark]:
     if _AGAIN.search(title + evidence):
         marks.add(Mark.AGAIN)
     lengths = (argument for role in ("duration", "until") if (argument := event.arguments.get(role)))
-    if any(_HEDGE.search(_sentence(document, span)) for argument in lengths for span in argument.mentions):
+    if any(
+        _HEDGE.search(_before(document, span) + document.quote(replace(span, end=span.end + 2)))
+        for argument in lengths
+        for span in argument.mentions
+    ):
         marks.add(Mark.EXPECTED_END)
     return frozenset(marks)
 
 
-def _sentence(document: Document, span: Span) -> str:
-    """From the start of the span's sentence to a little past its end."""
-    text = document.title if span.field == "title" else document.body
-    before = re.split("[。；;]", text[max(span.start - _SENTENCE_LENGTH, 0) : span.start])[-1]
-    return fold(before + text[span.start : span.end + 2])
+def _is_only_planned(event: Event, document: Document) -> bool:
+    """A postponement recites the day that it gives up: 原定于3月16日复牌."""
+    day = event.arguments.get("effective_date")
+    return not day or any(_PLANNED.search(_before(document, one)) for one in day.mentions)
+
+
+def _before(document: Document, span: Span) -> str:
+    """The span's sentence, as far as the span."""
+    text = document.quote(Span(span.field, max(span.start - _SENTENCE_LENGTH, 0), span.start))
+    return re.split("[。;]", fold(text))[-1]
 
 
 def _anchors(event: Event, schema: Schema) -> tuple[str, ...] | None:

@@ -83,7 +83,7 @@ def _split(text: str) -> Sheet:
 
 
 def _tidy(rows: Sheet) -> Sheet:
-    wrapping = " \t=\"'‘’“”\u200b\ufeff"
+    wrapping = " \t\0=\"'‘’“”\u200b\ufeff"
     rows = [
         Row(line, [unicodedata.normalize("NFKC", c).upper().strip(wrapping) for c in cells]) for line, cells in rows
     ]

@@ -15,14 +15,14 @@ _COMPANY = re.compile(r"公司(?:全称|名称)|(?:FULL|COMPANY)NAME")
 _SHARES_CODE = re.compile(r"正股代[码碼]|STKCODE")
 _SHARES_NAME = re.compile(r"正股(?:简称|名称)|STKSHORTNAME")
 _MARKET = re.compile(r"(?:交易|上市)?(?:市场|场所|地点?)(?:名称)?|交易所(?:名称)?|EXCHANGE")
-_MARKETS = {"HK": "港|HK", "SH": "沪|上海|上交|^S(?:H|SE)", "SZ": "深|^SZ", "BJ": "北京|北交|^B(?:J|SE)"}
+_MARKETS = {"SSE": "沪|上海|上交|^S(?:H|SE)", "SZSE": "深|^SZ", "BSE": "北京|北交|^B(?:J|SE)"}
+_HONG_KONG = re.compile(r"(?<!沪深)港|HK")
 
 _MISTYPED_CODE = re.compile(r"[A-Z]{0,2}\d[A-Z\d.+]{3,10}")
 _IS_NAME = re.compile(r"(?=.*(?:[一-鿿]|ETF|LOF|REIT))(?!.*\d{6})[\w*()·.&+%-]{2,40}")
 _CONTRACT = r"(?!S[HZ]\d|BJ\d|HK\d)[A-Z]{1,2}\d{3,4}(?:-?[CP]-?\d+|[A-Z])?|\d{6}[CP]\d{4}[A-Z]\d+"
-_SOMETHING_ELSE = re.compile(
-    rf"(?:{_CONTRACT}|[A-Z]{{1,5}})(?:[. ][A-Z]{{1,6}})?|.*(?:现金(?!流)|人民币|港[币元]|美元|资金|余额|存款|保证金).*"
-)
+_CASH = r"(?:可用|可取|冻结|银行|活期|账户|人民币|港[币元]|美元|现金|资金|余额|存款|保证金|及|等价物|[()])+"
+_SOMETHING_ELSE = re.compile(rf"(?:{_CONTRACT}|[A-Z]{{1,5}})(?:[. ][A-Z]{{1,6}})?|{_CASH}")
 """Futures, options, American tickers and cash."""
 _CAPTION = re.compile(r"自选|我的|持仓|列表|清单|名单|股票池|导出")
 
@@ -101,10 +101,11 @@ def _first_name(row: Row, columns: list[int]) -> str | None:
 def _listed(row: Row, column: int, market: str = "") -> Listed | None:
     """None for what is plainly no security of these markets."""
     cell = row.cell(column)
-    mark = next((mark for mark, words in _MARKETS.items() if re.search(words, market)), None)
-    # 沪港通 names the way to Hong Kong's shares, and 深股通 the way to Shenzhen's.
-    if security := (mark and read_code(f"{cell}.{mark}")) or read_code(cell):
+    if _HONG_KONG.search(market) and len(cell) <= 5 and (security := read_code(f"{cell}.HK")):
         return Listed(security)
+    if security := read_code(cell):
+        named = [exchange for exchange, words in _MARKETS.items() if re.search(words, market)]
+        return Listed(security.placed(named[0]) if len(named) == 1 else security)
     if cell.lower() not in NO_VALUE and (_SOMETHING_ELSE.fullmatch(cell) or re.search("[一-鿿]{2}.*[:,。]", cell)):
         return None
     return Listed(None, name) if (name := _name(cell)) else Listed(row.code(column))

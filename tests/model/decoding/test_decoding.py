@@ -3,7 +3,8 @@ from datetime import date
 import numpy as np
 import pytest
 
-from model import Document, Schema
+from model import Argument, Document, Event, Schema, Span
+from model.decoding.consistency import without_bystanders
 from model.decoding.events import NetworkOutput, decode
 from model.text.folding import fold
 from model.text.mentions import ENTITY_CLASSES, MOST_MENTIONS, Mention, group_entities, tagged_mentions
@@ -171,6 +172,22 @@ def test_the_feeds_code_is_kept_unless_the_text_is_about_another(title, name, fe
 def test_days_that_count_from_publication_get_their_dates(body, words, day):
     (event,) = events_of(body, "resumption", {words: "effective_date"})
     assert event.value("effective_date") == day
+
+
+@pytest.mark.parametrize(
+    ("evidence", "kept"),
+    [
+        ("汀兰电子停牌核查", ["汀兰电子"]),
+        ("汀兰电子、芷岸科技停牌", ["汀兰电子", "芷岸科技"]),
+        ("下列股票停牌", ["汀兰电子", "芷岸科技"]),
+    ],
+)
+def test_evidence_that_names_one_company_gives_no_event_to_another(evidence, kept):
+    span = Span("body", 0, len(evidence))
+    events = [
+        Event("suspension", True, 0.9, span, {"short_name": Argument(name, name)}) for name in ("汀兰电子", "芷岸科技")
+    ]
+    assert [event.value("short_name") for event in without_bystanders(events, Document(body=evidence))] == kept
 
 
 def test_a_stop_of_an_hour_is_a_temporary_halt():

@@ -1,7 +1,10 @@
 """What titles and wording add to events, seen in the alerts that they cause."""
 
+from dataclasses import replace
+
 import pytest
 
+from model import Span
 from monitor.book.entries import value
 from monitor.tools.dry_run import DryRun
 from tests.monitor.alerting import notice, on, settings_of, take
@@ -47,6 +50,22 @@ STORIES = {
     "a postponement without an event retracts the resumption": (
         [HALT, RESUMPTION, ("03-13 21:00", "关于延期复牌的公告", "")],
         ["created suspension 9", "created resumption 16", "retracted resumption 16"],
+    ),
+    "so does a cancellation": (
+        [HALT, RESUMPTION, ("03-13 21:00", "关于取消复牌的公告", "")],
+        ["created suspension 9", "created resumption 16", "retracted resumption 16"],
+    ),
+    "and a postponement that recites the old day": (
+        [HALT, RESUMPTION, ("03-13 21:00", "关于延期复牌的公告", "原定于" + RESUMPTION[2])],
+        ["created suspension 9", "created resumption 16", "retracted resumption 16"],
+    ),
+    "one with a new day moves it": (
+        [HALT, RESUMPTION, ("03-13 21:00", "关于延期复牌的公告", on(20, kind="resumption"))],
+        ["created suspension 9", "created resumption 16", "updated resumption 20"],
+    ),
+    "a request to halt is withdrawn": (
+        [HALT, ("03-06 22:00", "关于停牌申请撤回的公告", "")],
+        ["created suspension 9", "retracted suspension 9"],
     ),
     "an adviser's opinion on an old postponement does not": (
         [HALT, RESUMPTION, ("03-13 21:00", "关于公司延期复牌的核查意见", "")],
@@ -123,6 +142,14 @@ def test_story_gives_these_alerts(notices, expected):
         return f"{alert['type'].split('.')[2]} {alert['data']['type']} {int(day[-2:]) if day else '?'}"
 
     assert [*map(line, alerts_of(notices))] == expected
+
+
+def test_events_of_one_notice_share_the_code_of_a_name():
+    body = on(9, short_name="岚湖科技") + "。" * 50 + "<resumption short_name=岚湖科技 effective_date=2026-03-10>"
+    job = notice("a", body)
+    code = job.extraction.events[0].arguments["security_code"]
+    job.extraction.events[0].arguments["security_code"] = replace(code, mentions=(Span("body", 120, 126),))
+    assert [alert["subject"] for alert in take(DryRun(settings_of()), job)] == ["600001", "600001"]
 
 
 @pytest.mark.parametrize(("words", "is_expected"), [("停牌", False), ("预计", True), ("不超过", True)])
