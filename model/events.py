@@ -1,6 +1,6 @@
 """What goes into the extractor and what comes out."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
 from enum import StrEnum
 from typing import Any, Literal
@@ -24,6 +24,9 @@ class Span:
     field: Field
     start: int
     end: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {"field": self.field, "start": self.start, "end": self.end}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,7 +71,12 @@ class Argument:
 
     def to_json(self) -> dict[str, Any]:
         values = {"values": [value.to_json() for value in self.values]} if self.values else {}
-        return {"text": self.text, "value": self.value, "mentions": [asdict(span) for span in self.mentions], **values}
+        return {
+            "text": self.text,
+            "value": self.value,
+            "mentions": [span.to_json() for span in self.mentions],
+            **values,
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +97,7 @@ class Event:
             "type": self.type,
             "master": self.master,
             "confidence": self.confidence,
-            "evidence": asdict(self.evidence),
+            "evidence": self.evidence.to_json(),
             "arguments": {role: argument.to_json() for role, argument in self.arguments.items()},
         }
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from model.events import SecurityKind
@@ -18,6 +19,7 @@ _MARKS: dict[Exchange, tuple[str, ...]] = {
 _EXCHANGE_OF_MARK = {mark: exchange for exchange, marks in _MARKS.items() for mark in marks}
 _MARK = "|".join([*_EXCHANGE_OF_MARK, "OF", "IB"])
 _WRITTEN = re.compile(rf"(?:({_MARK})[.:]?)?([0-9]{{1,9}}|[0-9]{{1,3}},[0-9]{{3}})(?:\.0+)?(?:\.?({_MARK}))?")
+_LONGEST_WRITTEN = 256
 _WRAPPING = "='\"‘’“”\u200b\ufeff\ufffd"
 
 _KINDS = {
@@ -89,6 +91,11 @@ def read_code(written: str, *, in_text: bool = False) -> Security | None:
 
     A spreadsheet drops zeros, so 2528 is 002528. A notice's text does not: four digits `in_text` are Hong Kong's.
     """
+    return _read_code(written, in_text) if len(written) <= _LONGEST_WRITTEN else None
+
+
+@lru_cache(maxsize=16_384)
+def _read_code(written: str, in_text: bool) -> Security | None:
     compact = "".join(unicodedata.normalize("NFKC", written).split())
     match = _WRITTEN.fullmatch(compact.strip(_WRAPPING).upper())
     if match is None or not (digits := match[2].replace(",", "")).strip("0"):

@@ -104,7 +104,7 @@ async def _lock(connection: AsyncConnection, changes: Changes) -> _Scope:
 async def _scope_of(connection: AsyncConnection, changes: Changes) -> _Scope:
     added = [entry for filing in changes.filings for entry in filing.entries]
     seen = earliest(chain.from_iterable(filing.sightings for filing in changes.filings)) | {**changes.names}
-    lookups = _lookups(added) | {key for one in (*seen, *changes.unlisted) for key in (one.lookup, one.security.code)}
+    lookups = lookups_of(added) | {key for one in (*seen, *changes.unlisted) for key in (one.lookup, one.security.code)}
     lookups |= {lock_of(book) for book in changes.stale_books}
 
     async def directory_with_news(keys: set[str]) -> tuple[Directory, dict[Naming, Known]]:
@@ -115,18 +115,18 @@ async def _scope_of(connection: AsyncConnection, changes: Changes) -> _Scope:
     affected = known.lookups_affected_by(learned)
     revised = {filing.origin.identity for filing in changes.filings if not filing.is_new}
     found = await books.find(connection, revised, affected, changes.renumbered)
-    if not _lookups(found) <= lookups:
-        known, learned = await directory_with_news(lookups | _lookups(found))
+    if not lookups_of(found) <= lookups:
+        known, learned = await directory_with_news(lookups | lookups_of(found))
 
     moves = {old: new for old in found if (new := old.filed(known)).book != old.book}
     replaced = [entry for entry in found if entry.origin.identity in revised]
     touched = [*replaced, *moves, *moves.values(), *(entry.filed(known) for entry in added)]
     days = {entry.book: entry.reach for entry in sorted(touched, key=lambda entry: entry.reach, reverse=True)}
     days |= dict.fromkeys(changes.stale_books, date.min)
-    locks = {*map(lock_of, days), *_lookups(touched), *affected, *changes.renumbered}
+    locks = {*map(lock_of, days), *lookups_of(touched), *affected, *changes.renumbered}
     locks |= {key for naming in learned for key in (naming.lookup, naming.security.code)}
     return _Scope(known, learned, list(moves), days, locks)
 
 
-def _lookups(entries: Collection[Entry]) -> set[str]:
+def lookups_of(entries: Collection[Entry]) -> set[str]:
     return {lookup for entry in entries if (lookup := entry.reading.reference.lookup)}

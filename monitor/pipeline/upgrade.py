@@ -1,15 +1,14 @@
 """Brings a database up to this release: its schema, and the books of announcements that were stored without any."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 
 from sqlalchemy import text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import Schema, TradingCalendar
-from monitor.book.notices import Filing
 from monitor.book.sightings import earliest
 from monitor.pipeline import filings, reworking
-from monitor.pipeline.bookkeeping import Bookkeeper
+from monitor.pipeline.bookkeeping import Bookkeeper, lookups_of
 from monitor.store import books, directory, migrate, revisions
 
 FIRST_VERSION_WITH_BOOKS = "0006"
@@ -30,28 +29,23 @@ async def upgrade(
 
 
 async def open_books(connection: AsyncConnection, keeper: Bookkeeper, advance: Callable[[int], None]) -> None:
-    """For empty books. The directory is filled first, so that no entry has to move afterwards."""
+    """For empty books. Every entry is put in its place first, and then each book is worked out once."""
     await reworking.adopt_calendar(connection, keeper)
-    async for page in _pages(connection, keeper.schema, advance):
+    last = None
+    while identities := await revisions.identities_after(connection, last, PAGE):
+        page, last = await filings.stored_filings(connection, identities, keeper.schema), identities[-1]
         seen = earliest(one for filing in page for one in filing.sightings)
-        known = await directory.load(connection, {naming.security.code for naming in seen})
-        await directory.save(connection, known.learn(seen))
-    await connection.execute(text("ANALYZE security_names"))
-    async for page in _pages(connection, keeper.schema, advance):
         entries = [entry for filing in page for entry in filing.entries]
-        known = await directory.load(connection, {key for one in entries if (key := one.reading.reference.lookup)})
+        known = await directory.load(connection, lookups_of(entries) | {naming.security.code for naming in seen})
+        await directory.save(connection, known.learn(seen))
         await books.add_entries(connection, [entry.filed(known) for entry in entries])
-    await connection.execute(text("ANALYZE book_entries"))
+        advance(len(identities))
+    await connection.execute(text("ANALYZE book_entries, security_names"))
+    lookups = await books.all_lookups(connection)
+    for start in range(0, len(lookups), PAGE):  # Only now are all names known.
+        entries = await books.find(connection, (), lookups[start : start + PAGE], ())
+        known = await directory.load(connection, lookups_of(entries))
+        await books.add_entries(connection, [new for old in entries if (new := old.filed(known)).book != old.book])
     while count := await reworking.rework_stale(connection, keeper):
         await connection.execute(text("RELEASE SAVEPOINT unlocked"))  # Thousands would each hold a lock.
         advance(count)
-
-
-async def _pages(
-    connection: AsyncConnection, schema: Schema, advance: Callable[[int], None]
-) -> AsyncIterator[list[Filing]]:
-    last = None
-    while identities := await revisions.identities_after(connection, last, PAGE):
-        yield await filings.stored_filings(connection, identities, schema)
-        last = identities[-1]
-        advance(len(identities))

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
+from functools import cache
 from typing import Any
 from uuid import UUID
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Date, Row, Text, and_, delete, func, literal, or_, select, text, true
+from sqlalchemy import Date, Executable, Row, Text, and_, bindparam, delete, func, or_, select, text, true
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -23,7 +24,7 @@ from monitor.book.periods import Period
 from monitor.store import events as event_rows
 from monitor.store.revisions import published_of
 from monitor.store.tables import (
-    among,
+    among_given,
     announcements,
     book_entries,
     events,
@@ -43,6 +44,14 @@ _ENTRIES = select(
     *events.c["evidence", "evidence_field", "evidence_start", "evidence_end"],
 ).select_from(book_entries.join(announcements).outerjoin(events, events.c.event_id == book_entries.c.event_id))
 
+_AFFECTED = _ENTRIES.where(
+    or_(
+        among_given(book_entries.c.identity, "identities"),
+        among_given(book_entries.c.lookup, "lookups"),
+        and_(among_given(book_entries.c.security_code, "lookups"), book_entries.c.lookup.is_not(None)),
+        among_given(book_entries.c.security_code, "codes"),
+    )
+)
 # The row is locked although it is not changed. Unlike advisory locks, a transaction can hold any number of these.
 _LOCK = text("""
     INSERT INTO book_locks SELECT key FROM unnest(CAST(:keys AS text[])) AS key
@@ -96,28 +105,20 @@ async def find(
     """The entries of some announcements, those that depend on some lookups, and those under some codes."""
     if not (identities or lookups or codes):
         return []
-    entry = book_entries.c
-    wanted = or_(
-        among(entry.identity, identities),
-        among(entry.lookup, lookups),
-        and_(among(entry.security_code, lookups), entry.lookup.is_not(None)),
-        among(entry.security_code, codes),
+    parameters = {"identities": list(identities), "lookups": list(lookups), "codes": list(codes)}
+    return [_entry(row) for row in await connection.execute(_AFFECTED, parameters)]
+
+
+async def all_lookups(connection: AsyncConnection) -> list[str]:
+    return list(
+        await connection.scalars(select(book_entries.c.lookup).distinct().where(book_entries.c.lookup.is_not(None)))
     )
-    return [_entry(row) for row in await connection.execute(_ENTRIES.where(wanted))]
 
 
 async def load(connection: AsyncConnection, days: Mapping[str, date]) -> Stored:
     """Each book from the chapter in which its day lies."""
-    wanted = func.unnest(_array(days.keys(), Text), _array(days.values(), Date))
-    asked, other = wanted.table_valued("book", "day").render_derived("asked"), book_entries.alias("other")
-    chapter = select(func.max(other.c.reach)).where(other.c.book == asked.c.book, other.c.opens_chapter)
-    first_day = func.coalesce(
-        chapter.where(other.c.reach <= asked.c.day).correlate(asked).scalar_subquery(), asked.c.day
-    )
-    # OFFSET 0 keeps this a probe of the index for each book, whatever the planner thinks of their number.
-    later = _ENTRIES.where(book_entries.c.book == asked.c.book, book_entries.c.reach >= first_day).offset(0).lateral()
     stored = Stored(dict(days))
-    for row in await connection.execute(select(later).select_from(asked.join(later, true()))):
+    for row in await connection.execute(_later_entries(), {"books": list(days), "days": list(days.values())}):
         stored.entries[row.entry_id], stored.places[row.entry_id] = _entry(row), (row.fact_id, row.opens_chapter)
         stored.first_days[row.book] = min(stored.first_days[row.book], row.reach)
     parameters = {"books": list(stored.first_days), "days": list(stored.first_days.values())}
@@ -175,8 +176,17 @@ async def take_stale(connection: AsyncConnection, count: int) -> list[str]:
     return list(await connection.scalars(taken))
 
 
-def _array(values: Iterable[Any], kind: Any) -> ColumnElement[Any]:
-    return literal(list(values), ARRAY(kind))
+@cache
+def _later_entries() -> Executable:
+    wanted = func.unnest(bindparam("books", type_=ARRAY(Text)), bindparam("days", type_=ARRAY(Date)))
+    asked, other = wanted.table_valued("book", "day").render_derived("asked"), book_entries.alias("other")
+    chapter = select(func.max(other.c.reach)).where(other.c.book == asked.c.book, other.c.opens_chapter)
+    first_day = func.coalesce(
+        chapter.where(other.c.reach <= asked.c.day).correlate(asked).scalar_subquery(), asked.c.day
+    )
+    # OFFSET 0 keeps this a probe of the index for each book, whatever the planner thinks of their number.
+    later = _ENTRIES.where(book_entries.c.book == asked.c.book, book_entries.c.reach >= first_day).offset(0).lateral()
+    return select(later).select_from(asked.join(later, true()))
 
 
 def _security_columns(security: Security | None) -> dict[str, str | None]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
+from functools import cache
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import delete, exists, func, select, union
+from sqlalchemy import Executable, bindparam, delete, exists, func, select, union
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -16,6 +17,7 @@ from monitor.store.tables import (
     alert_chains,
     alerts,
     among,
+    among_given,
     book_entries,
     deliveries,
     event_links,
@@ -38,36 +40,14 @@ async def load(
     since: date,
 ) -> Snapshot:
     """Those of some events and of some announcements, and recent ones about some codes that have lost their events."""
-    chain, keys = alert_chains.c, select(alert_chains.c.first_alert_id)
-    own_links = event_links.c.first_alert_id == chain.first_alert_id
-    wanted = union(
-        select(event_links.c.first_alert_id).where(among(event_links.c.event_id, event_ids)),
-        keys.where(among(chain.identity, identities)),
-        keys.where(among(chain.stated_by, identities)),
-        keys.where(
-            among(chain.security_code, codes),
-            chain.effective_date >= since,
-            ~chain.is_retracted,
-            ~exists().select_from(_LINKS_IN_FORCE).where(own_links),
-        ),
-    )
-    links = select(func.array_agg(func.concat(event_links.c.event_id, " ", event_links.c.identity)))
-    # A discarded delivery has no row. An alert without a row was pruned, so nobody was still owed it.
-    last_alert = chain.alert_ids[func.cardinality(chain.alert_ids)]
-    reached = select(func.array_agg(deliveries.c.receiver)).where(deliveries.c.parked_at.is_(None))
-    query = select(
-        alert_chains,
-        links.select_from(_LINKS_IN_FORCE).where(own_links).scalar_subquery().label("links"),
-        reached.where(deliveries.c.alert_id == last_alert).scalar_subquery().label("reached"),
-        exists().where(alerts.c.alert_id == last_alert).label("is_kept"),
-    ).where(chain.first_alert_id == func.any(func.array(select(wanted.subquery()).scalar_subquery())))
+    parameters = {"event_ids": [*event_ids], "identities": [*identities], "codes": [*codes], "since": since}
     chains = [
         Chain(
             **{name: getattr(row, name) for name in _FIELDS},
             links={UUID(link[:36]): UUID(link[37:]) for link in sorted(row.links or ())},
             refused_by=set(row.receivers).difference(row.reached or ()) if row.is_kept else set(),
         )
-        for row in await connection.execute(query.order_by(chain.first_alert_id))
+        for row in await connection.execute(_chains(), parameters)
     ]
     return {one: (_head(one), {*one.links}) for one in chains}
 
@@ -109,6 +89,37 @@ async def record(connection: AsyncConnection, held: Sequence[Suppression]) -> li
     ]
     statement = insert(suppressions).on_conflict_do_nothing().returning(suppressions.c.suppression_id)
     return [keyed[key] for key in await connection.scalars(statement, rows)] if rows else []
+
+
+@cache
+def _chains() -> Executable:
+    chain, keys = alert_chains.c, select(alert_chains.c.first_alert_id)
+    own_links = event_links.c.first_alert_id == chain.first_alert_id
+    wanted = union(
+        select(event_links.c.first_alert_id).where(among_given(event_links.c.event_id, "event_ids")),
+        keys.where(among_given(chain.identity, "identities")),
+        keys.where(among_given(chain.stated_by, "identities")),
+        keys.where(
+            among_given(chain.security_code, "codes"),
+            chain.effective_date >= bindparam("since"),
+            ~chain.is_retracted,
+            ~exists().select_from(_LINKS_IN_FORCE).where(own_links),
+        ),
+    )
+    links = select(func.array_agg(func.concat(event_links.c.event_id, " ", event_links.c.identity)))
+    # A discarded delivery has no row. An alert without a row was pruned, so nobody was still owed it.
+    last_alert = chain.alert_ids[func.cardinality(chain.alert_ids)]
+    reached = select(func.array_agg(deliveries.c.receiver)).where(deliveries.c.parked_at.is_(None))
+    return (
+        select(
+            alert_chains,
+            links.select_from(_LINKS_IN_FORCE).where(own_links).scalar_subquery().label("links"),
+            reached.where(deliveries.c.alert_id == last_alert).scalar_subquery().label("reached"),
+            exists().where(alerts.c.alert_id == last_alert).label("is_kept"),
+        )
+        .where(chain.first_alert_id == func.any(func.array(select(wanted.subquery()).scalar_subquery())))
+        .order_by(chain.first_alert_id)
+    )
 
 
 def _key(held: Suppression) -> UUID:

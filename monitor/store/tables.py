@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -43,11 +44,21 @@ def among(column: sa.ColumnElement[Any], keys: Iterable[UUID] | Iterable[str]) -
     return column == sa.any_(sa.literal(list(keys), ARRAY(column.type)))
 
 
+def among_given(column: sa.ColumnElement[Any], parameter: str) -> sa.ColumnElement[bool]:
+    """The same for a statement that is built once. Building a large one takes longer than running it."""
+    return column == sa.any_(sa.bindparam(parameter, type_=ARRAY(column.type)))
+
+
 async def upsert(connection: AsyncConnection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
     if rows:
-        statement = insert(table)
-        columns = {name: statement.excluded[name] for name in rows[0] if not table.c[name].primary_key}
-        await connection.execute(statement.on_conflict_do_update(table.primary_key, set_=columns), rows)
+        await connection.execute(_upsert(table, tuple(rows[0])), rows)
+
+
+@cache
+def _upsert(table: sa.Table, names: tuple[str, ...]) -> sa.Insert:
+    statement = insert(table)
+    columns = {name: statement.excluded[name] for name in names if not table.c[name].primary_key}
+    return statement.on_conflict_do_update(table.primary_key, set_=columns)
 
 
 def _required(name: str, kind: Any, *constraints: Any, **options: Any) -> sa.Column[Any]:
