@@ -4,6 +4,20 @@ CREATE FUNCTION beijing_today() RETURNS date
     LANGUAGE sql STABLE PARALLEL SAFE
     RETURN ((now() AT TIME ZONE 'Asia/Shanghai'::text))::date;
 
+CREATE FUNCTION copy_evidence() RETURNS trigger
+    LANGUAGE plpgsql
+    SET search_path TO 'public', 'pg_temp'
+    AS $$
+BEGIN
+    SELECT e.short_name, e.confidence, e.evidence, a.announcement_id, a.source, a.title, a.url, a.published,
+           (coalesce(a.published, a.kafka_timestamp) AT TIME ZONE INTERVAL '8 hours')::date
+    INTO NEW.short_name, NEW.confidence, NEW.evidence, NEW.announcement_id, NEW.source, NEW.title, NEW.url, NEW.published,
+         NEW.announced_on
+    FROM events e JOIN announcements a USING (revision)
+    WHERE e.event_id = coalesce(NEW.last_event_id, NEW.end_event_id);
+    RETURN NEW;
+END $$;
+
 CREATE TABLE code_changes (
     old_code text NOT NULL,
     new_code text NOT NULL
@@ -130,7 +144,16 @@ CREATE TABLE status_periods (
     next_status text,
     ended_by text,
     end_event_id uuid,
-    end_is_stated boolean
+    end_is_stated boolean,
+    short_name text,
+    confidence double precision,
+    evidence text,
+    announcement_id text,
+    source text,
+    title text,
+    url text,
+    published timestamp with time zone,
+    announced_on date
 );
 
 CREATE FUNCTION security_status_at(moment timestamp with time zone) RETURNS TABLE(security_code text, short_name text, status text, since timestamp with time zone, start_is_stated boolean, expected_end timestamp with time zone, stated_end text, next_status text, next_change_at timestamp with time zone, confidence double precision, evidence text, announcement_id text, source text, title text, url text, published timestamp with time zone, event_id uuid, exchange text, is_disputed boolean)
@@ -139,15 +162,36 @@ CREATE FUNCTION security_status_at(moment timestamp with time zone) RETURNS TABL
  SELECT p.security_code,
      COALESCE(( SELECT r.new_short_name
             FROM facts r
-           WHERE ((r.new_short_name IS NOT NULL) AND (r.book = p.book) AND ((r.effective_date >= ((COALESCE(a.published, a.kafka_timestamp) AT TIME ZONE '08:00:00'::interval))::date) AND (r.effective_date <= ((security_status_at.moment AT TIME ZONE '08:00:00'::interval))::date)))
+           WHERE ((r.new_short_name IS NOT NULL) AND (r.book = p.book) AND ((r.effective_date >= p.announced_on) AND (r.effective_date <= ((security_status_at.moment AT TIME ZONE '08:00:00'::interval))::date)))
            ORDER BY r.effective_date DESC
-          LIMIT 1), e.short_name) AS "coalesce",
+          LIMIT 1), p.short_name) AS "coalesce",
          CASE
-             WHEN (p.leaving_since <= security_status_at.moment) THEN 'delisting_announced'::text
              WHEN (p.lapses_at <= security_status_at.moment) THEN 'unconfirmed'::text
              WHEN (p.overdue_at <= security_status_at.moment) THEN 'resumption_expected'::text
              ELSE p.status
          END AS status,
+     p.starts_at,
+     p.start_is_stated,
+     p.expected_end,
+     p.stated_end,
+     p.next_status,
+     p.ends_at,
+     p.confidence,
+     p.evidence,
+     p.announcement_id,
+     p.source,
+     p.title,
+     p.url,
+     p.published,
+     COALESCE(p.last_event_id, p.end_event_id) AS "coalesce",
+     p.exchange,
+     p.is_disputed
+    FROM status_periods p
+   WHERE ((p.during @> security_status_at.moment) AND ((p.leaving_since <= security_status_at.moment) IS NOT TRUE))
+ UNION ALL
+  SELECT p.security_code,
+     COALESCE(e.short_name, p.short_name) AS "coalesce",
+     'delisting_announced'::text,
      p.starts_at,
      p.start_is_stated,
      p.expected_end,
@@ -165,13 +209,9 @@ CREATE FUNCTION security_status_at(moment timestamp with time zone) RETURNS TABL
      p.exchange,
      p.is_disputed
     FROM ((status_periods p
-      LEFT JOIN events e ON ((e.event_id =
-         CASE
-             WHEN (p.leaving_since <= security_status_at.moment) THEN p.leaving_event_id
-             ELSE COALESCE(p.last_event_id, p.end_event_id)
-         END)))
+      LEFT JOIN events e ON ((e.event_id = p.leaving_event_id)))
       LEFT JOIN announcements a ON ((a.revision = e.revision)))
-   WHERE (p.during @> security_status_at.moment);
+   WHERE ((p.during @> security_status_at.moment) AND (p.leaving_since <= security_status_at.moment));
 END;
 
 CREATE TABLE alembic_version (
@@ -840,6 +880,8 @@ CREATE INDEX ix_security_names_security_code ON security_names USING btree (secu
 
 CREATE INDEX ix_status_periods_during ON status_periods USING gist (during);
 
+CREATE INDEX ix_status_periods_leaving_since ON status_periods USING btree (leaving_since) WHERE (leaving_since IS NOT NULL);
+
 CREATE INDEX ix_status_periods_security_code ON status_periods USING btree (security_code);
 
 CREATE INDEX ix_status_periods_start_date ON status_periods USING btree (start_date);
@@ -851,6 +893,8 @@ CREATE INDEX ix_suppressions_created_at ON suppressions USING btree (created_at)
 CREATE INDEX ix_suppressions_revision ON suppressions USING btree (revision);
 
 CREATE INDEX ix_suppressions_security_code ON suppressions USING btree (security_code);
+
+CREATE TRIGGER copy_evidence BEFORE INSERT OR UPDATE ON status_periods FOR EACH ROW EXECUTE FUNCTION copy_evidence();
 
 CREATE TRIGGER mark_stale_book AFTER DELETE ON book_entries FOR EACH ROW WHEN ((pg_trigger_depth() > 0)) EXECUTE FUNCTION mark_stale_books();
 

@@ -42,8 +42,8 @@ async def open_books(connection: AsyncConnection, keeper: Bookkeeper, advance: C
         advance(len(identities))
     await connection.execute(text("ANALYZE book_entries, security_names"))
     lookups = await books.all_lookups(connection)
-    for start in range(0, len(lookups), PAGE):  # Only now are all names known.
-        entries = await books.find(connection, (), lookups[start : start + PAGE], ())
+    for start in range(0, len(lookups), reworking.BOOKS_AT_ONCE):  # Only now are all names known.
+        entries = await books.find(connection, (), lookups[start : start + reworking.BOOKS_AT_ONCE], ())
         known = await directory.load(connection, lookups_of(entries))
         await books.add_entries(connection, [new for old in entries if (new := old.filed(known)).book != old.book])
     while count := await reworking.rework_stale(connection, keeper):

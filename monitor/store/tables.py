@@ -288,6 +288,12 @@ status_periods = sa.Table(
     *(sa.Column(name, sa.Boolean) for name in ("start_is_stated", "end_is_stated")),
     *(sa.Column(name, sa.Text) for name in ("exchange", "begun_by", "stated_end", "next_status", "ended_by")),
     *(sa.Column(name, sa.Uuid) for name in ("event_id", "last_event_id", "leaving_event_id", "end_event_id")),
+    # A trigger copies these from the period's event.
+    *(sa.Column(name, sa.Text) for name in ("short_name", "evidence", "announcement_id", "source", "title", "url")),
+    sa.Column("confidence", sa.Double),
+    sa.Column("published", Timestamp),
+    sa.Column("announced_on", sa.Date),
+    sa.Index("ix_status_periods_leaving_since", "leaving_since", postgresql_where=sa.text("leaving_since IS NOT NULL")),
     sa.Index("ix_status_periods_during", "during", postgresql_using="gist"),
     sa.Index(
         "ix_status_periods_stops",

@@ -97,12 +97,35 @@ CREATE TABLE status_periods (
     ended_by text,
     end_event_id uuid,
     end_is_stated boolean,
+    short_name text,
+    confidence double precision,
+    evidence text,
+    announcement_id text,
+    source text,
+    title text,
+    url text,
+    published timestamptz,
+    announced_on date,
     PRIMARY KEY (book, ordinal)
 );
 CREATE INDEX ix_status_periods_security_code ON status_periods (security_code);
 CREATE INDEX ix_status_periods_start_date ON status_periods (start_date);
+CREATE INDEX ix_status_periods_leaving_since ON status_periods (leaving_since) WHERE leaving_since IS NOT NULL;
 CREATE INDEX ix_status_periods_during ON status_periods USING gist (during);
 CREATE INDEX ix_status_periods_stops ON status_periods USING gist (during) WHERE status IN ('suspended', 'halted');
+
+-- A period carries a copy of its evidence. Looking that up for the whole market would take most of a query's time.
+CREATE FUNCTION copy_evidence() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    SELECT e.short_name, e.confidence, e.evidence, a.announcement_id, a.source, a.title, a.url, a.published,
+           (coalesce(a.published, a.kafka_timestamp) AT TIME ZONE INTERVAL '8 hours')::date
+    INTO NEW.short_name, NEW.confidence, NEW.evidence, NEW.announcement_id, NEW.source, NEW.title, NEW.url, NEW.published,
+         NEW.announced_on
+    FROM events e JOIN announcements a USING (revision)
+    WHERE e.event_id = coalesce(NEW.last_event_id, NEW.end_event_id);
+    RETURN NEW;
+END $$;
+CREATE TRIGGER copy_evidence BEFORE INSERT OR UPDATE ON status_periods FOR EACH ROW EXECUTE FUNCTION copy_evidence();
 
 -- A user may delete announcements. The daemon then works out their books again.
 CREATE FUNCTION mark_stale_books() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$

@@ -111,22 +111,27 @@ BEGIN ATOMIC
            coalesce((
                SELECT r.new_short_name FROM facts r
                WHERE r.new_short_name IS NOT NULL AND r.book = p.book
-                 AND r.effective_date BETWEEN (coalesce(a.published, a.kafka_timestamp) AT TIME ZONE INTERVAL '8 hours')::date
-                                          AND (moment AT TIME ZONE INTERVAL '8 hours')::date
+                 AND r.effective_date BETWEEN p.announced_on AND (moment AT TIME ZONE INTERVAL '8 hours')::date
                ORDER BY r.effective_date DESC LIMIT 1
-           ), e.short_name),
-           CASE WHEN p.leaving_since <= moment THEN 'delisting_announced'
-                WHEN p.lapses_at <= moment THEN 'unconfirmed'
+           ), p.short_name),
+           CASE WHEN p.lapses_at <= moment THEN 'unconfirmed'
                 WHEN p.overdue_at <= moment THEN 'resumption_expected'
                 ELSE p.status END,
            p.starts_at, p.start_is_stated, p.expected_end, p.stated_end, p.next_status, p.ends_at,
-           e.confidence, e.evidence, a.announcement_id, a.source, a.title, a.url, a.published, e.event_id,
-           p.exchange, p.is_disputed
+           p.confidence, p.evidence, p.announcement_id, p.source, p.title, p.url, p.published,
+           coalesce(p.last_event_id, p.end_event_id), p.exchange, p.is_disputed
     FROM status_periods p
-    LEFT JOIN events e ON e.event_id = CASE WHEN p.leaving_since <= moment THEN p.leaving_event_id
-                                            ELSE coalesce(p.last_event_id, p.end_event_id) END
+    WHERE p.during @> moment AND (p.leaving_since <= moment) IS NOT TRUE
+    UNION ALL
+    -- A stop during which the security's exit was announced shows that announcement.
+    SELECT p.security_code, coalesce(e.short_name, p.short_name), 'delisting_announced',
+           p.starts_at, p.start_is_stated, p.expected_end, p.stated_end, p.next_status, p.ends_at,
+           e.confidence, e.evidence, a.announcement_id, a.source, a.title, a.url, a.published,
+           e.event_id, p.exchange, p.is_disputed
+    FROM status_periods p
+    LEFT JOIN events e ON e.event_id = p.leaving_event_id
     LEFT JOIN announcements a ON a.revision = e.revision
-    WHERE p.during @> moment;
+    WHERE p.during @> moment AND p.leaving_since <= moment;
 END;
 
 DO $repoint$
