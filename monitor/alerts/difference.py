@@ -66,11 +66,16 @@ class Difference:
         change = _Change(before, after, filing.is_muted, filing.origin, removed, added, pair(removed, added))
         self._announce(change, self._follow(change))
 
-    def refile(self, entries: Iterable[Entry], *, is_muted: bool) -> None:
-        """Moves those of `entries` that the directory now gives to another security."""
+    def refile(self, entries: Iterable[Entry], *, is_muted: bool, is_live: bool) -> None:
+        """Moves those of `entries` that the directory now gives to another security.
+
+        That can bring a fact to light. It is news only if a live announcement, and not a list, taught the name.
+        """
         moves = {old: new for old in entries if (new := old.filed(self._directory)).book != old.book}
         change = _Change(*self._books.change(moves.keys(), moves.values()), is_muted)
-        self._announce(change, self._follow(change))
+        told = self._follow(change)
+        if is_live:
+            self._announce(change, told)
 
     def review(self, book: str) -> None:
         """For a book that may have changed without an announcement, as with the calendar."""
@@ -148,7 +153,7 @@ class Difference:
         if self._may_correct(chain, "retracted", next(iter(chain.links), None), change):
             chain.stated_by, chain.is_retracted, fact = cause.identity, True, None
             self._send(chain, "retracted", chain.event, cause, [])
-        elif not fact:
+        elif change.origin and not fact:
             chain.stated_by = cause.identity  # The retraction is sent when that announcement comes live.
         self._link(chain, fact)
 

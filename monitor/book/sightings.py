@@ -10,6 +10,7 @@ from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Extracted
 from monitor.book.directory import Known, Naming, Role
 from monitor.lists.securities import Listed
+from monitor.lists.user_lists import UserLists
 
 HEADER_LENGTH = 400
 MAX_GAP = 12
@@ -56,6 +57,13 @@ def sightings_in(found: Extracted, day: date) -> Iterator[tuple[Naming, date]]:
             renamed_on = date.fromisoformat(event.value("effective_date") or day.isoformat())
             renamings = namings_of(own, event.value("new_short_name"), company and event.value("new_company"))
             yield from ((naming, renamed_on) for naming in renamings if naming.role is not Role.CODE)
+
+
+def sightings_in_lists(lists: UserLists, today: date) -> dict[Naming, Known]:
+    watched = sightings_in_list((one for file in lists.watchlists.values() for one in file.entries.values()), today)
+    return watched | sightings_in_list(
+        lists.securities.entries.values() if lists.securities else (), today, is_listed=True
+    )
 
 
 def sightings_in_list(items: Iterable[Listed], today: date, *, is_listed: bool = False) -> dict[Naming, Known]:

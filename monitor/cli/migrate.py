@@ -31,9 +31,7 @@ async def _migrate(partitions: int, topics: bool) -> None:
     schema = settings.load_schema()
     async with Database(settings, patient=True) as database:
         with progress_bar("Migrating") as advance:
-            before, after = await database.attempt(
-                lambda connection: upgrade(connection, schema, settings.calendar, advance)
-            )
+            before, after = await database.attempt(lambda connection: upgrade(connection, settings, advance))
         print(f"schema: version {after}" + (", up to date" if before == after else f", was {before or 'empty'}"))
         role = settings.analyst_role
         if await database.attempt(lambda connection: analysts.admit(connection, role)):

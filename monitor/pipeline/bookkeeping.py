@@ -71,8 +71,9 @@ class Bookkeeper:
 
         open_books = OpenBooks(stored.entries.values(), self.calendar, stored.openings)
         difference = Difference(open_books, told, scope.directory, self.rules)
-        is_backfill = bool(changes.filings) and all(filing.is_muted for filing in changes.filings)
-        difference.refile([stored.entries[entry.id] for entry in scope.moving], is_muted=is_backfill)
+        is_live = not all(filing.is_muted for filing in changes.filings)
+        is_backfill = bool(changes.filings) and not is_live
+        difference.refile([stored.entries[entry.id] for entry in scope.moving], is_muted=is_backfill, is_live=is_live)
         for book in changes.stale_books:
             difference.review(book)
         for filing in changes.filings:

@@ -1,14 +1,17 @@
 """Brings a database up to this release: its schema, and the books of announcements that were stored without any."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from sqlalchemy import text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from model import Schema, TradingCalendar
-from monitor.book.sightings import earliest
+from model import BEIJING
+from monitor.book.sightings import earliest, sightings_in_lists
+from monitor.lists.user_lists import UserLists
 from monitor.pipeline import filings, reworking
 from monitor.pipeline.bookkeeping import Bookkeeper, lookups_of
+from monitor.settings import Settings
 from monitor.store import books, directory, migrate, revisions
 
 FIRST_VERSION_WITH_BOOKS = "0006"
@@ -16,15 +19,14 @@ PAGE = 500
 
 
 async def upgrade(
-    connection: AsyncConnection,
-    schema: Schema,
-    calendar: TradingCalendar,
-    advance: Callable[[int], None] = lambda _: None,
+    connection: AsyncConnection, settings: Settings, advance: Callable[[int], None]
 ) -> tuple[str | None, str]:
     """Returns the schema's versions before and after. It alerts nothing, and is done whole or not at all."""
     before, after = await migrate.upgrade(connection)
     if before and before < FIRST_VERSION_WITH_BOOKS:
-        await open_books(connection, Bookkeeper(schema, calendar, rules=None), advance)
+        # The lists go in now. Later they would send an update for every old alert that they give a code.
+        await directory.save(connection, sightings_in_lists(UserLists(settings), datetime.now(BEIJING).date()))
+        await open_books(connection, Bookkeeper(settings.load_schema(), settings.calendar, rules=None), advance)
     return before, after
 
 

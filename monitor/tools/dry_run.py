@@ -20,7 +20,7 @@ from monitor.book.chapters import OpenBooks
 from monitor.book.directory import Directory
 from monitor.book.entries import Entry, EventJson, value
 from monitor.book.notices import filing_of
-from monitor.book.sightings import earliest, sightings_in_list
+from monitor.book.sightings import earliest, sightings_in_lists
 from monitor.lists.user_lists import UserLists
 from monitor.settings import Settings
 
@@ -33,9 +33,7 @@ class DryRun:
         self.rules = Rules(settings, self._schema, lists)
         self._now = datetime.now(UTC)
         self._directory = Directory({}, lists.code_changes.entries if lists.code_changes else {})
-        for file in filter(None, [lists.securities, *lists.watchlists.values()]):
-            today, is_listed = self._now.astimezone(BEIJING).date(), file is lists.securities
-            self._directory.learn(sightings_in_list(file.entries.values(), today, is_listed=is_listed))
+        self._directory.learn(sightings_in_lists(lists, self._now.astimezone(BEIJING).date()))
         self.books = OpenBooks([], settings.calendar)
         self.difference = Difference(self.books, [], self._directory, self.rules)
         self._revisions: dict[UUID, dict[UUID, Revision]] = defaultdict(dict)
@@ -82,9 +80,8 @@ class DryRun:
         filing = filing_of([*own.values()], self._texts, self._events, self._schema, is_muted=message.is_muted)
         affected = self._directory.lookups_affected_by(self._directory.learn(earliest(filing.sightings)))
         identities = sorted({identity for lookup in affected for identity in self._waiting[lookup]})
-        self.difference.refile(
-            [one for at in identities for one in self.books.entries_of(at)], is_muted=filing.is_muted
-        )
+        waiting = [entry for identity in identities for entry in self.books.entries_of(identity)]
+        self.difference.refile(waiting, is_muted=filing.is_muted, is_live=not filing.is_muted)
         self.difference.file(filing)
         for entry in self.books.entries_of(announcement.identity):
             for lookup in (entry.reading.reference.lookup, entry.security.code if entry.security else None):

@@ -78,6 +78,16 @@ async def test_earlier_alerts_silence_repeats_and_are_still_corrected(old, dlemc
     assert await heard(old) == [*told, "retracted 13 603706-0"]
 
 
+async def test_list_of_securities_gives_old_events_their_codes_without_an_alert(old, dlemc, tmp_path, monkeypatch):
+    (tmp_path / "all.csv").write_text("代码,名称\n603704,鹿屏智能\n", "utf-8")
+    monkeypatch.setenv("DLEMC_SECURITIES", str(tmp_path / "all.csv"))
+    told = await heard(old)
+    await migrate(dlemc)
+    await old.restart()
+    assert await old.column("SELECT short_name FROM suspension_periods WHERE security_code = '603704'") == ["鹿屏智能"]
+    assert await heard(old) == told
+
+
 async def test_users_own_views_and_grants_go_on_working(old, dlemc):
     await old.rows(
         "CREATE VIEW stopped AS SELECT security_code FROM security_status JOIN suspension_periods USING (security_code)"
