@@ -573,7 +573,7 @@ CREATE VIEW security_events AS
      JOIN announcements a ON ((a.revision = b.revision)));
 
 CREATE VIEW name_history AS
- SELECT DISTINCT ON (renaming.security_code, renaming.exchange, renaming.effective_date, keys.uncoded, keys.new_name) renaming.security_code,
+ SELECT renaming.security_code,
     renaming.effective_date,
     renaming.short_name AS old_short_name,
     renaming.new_short_name,
@@ -588,18 +588,64 @@ CREATE VIEW name_history AS
     renaming.published,
     renaming.event_id,
     renaming.exchange
-   FROM security_events renaming,
-    LATERAL ( SELECT
-                CASE
-                    WHEN (renaming.security_code IS NULL) THEN COALESCE(renaming.short_name, renaming.company, (renaming.event_id)::text)
-                    ELSE NULL::text
-                END AS uncoded,
-            COALESCE(renaming.new_short_name, renaming.new_company, (renaming.event_id)::text) AS new_name) keys
-  WHERE ((renaming.type = 'name_change'::text) AND ((renaming.effective_date IS NOT NULL) OR (NOT (EXISTS ( SELECT
+   FROM ( SELECT DISTINCT ON (security_events.security_code, security_events.exchange, security_events.effective_date, keys.uncoded, keys.new_name) security_events.security_code,
+            security_events.short_name,
+            security_events.type,
+            security_events.effective_date,
+            security_events.effective_time,
+            security_events.is_master,
+            security_events.confidence,
+            security_events.evidence,
+            security_events.evidence_field,
+            security_events.evidence_start,
+            security_events.evidence_end,
+            security_events.company,
+            security_events.executor,
+            security_events.new_company,
+            security_events.security_name,
+            security_events.new_short_name,
+            security_events.until,
+            security_events.duration,
+            security_events.decision_date,
+            security_events.last_trading_date,
+            security_events.record_date,
+            security_events.interest_period,
+            security_events.term,
+            security_events.total_shares,
+            security_events.listed_shares,
+            security_events.coupon_rate,
+            security_events.issue_amount,
+            security_events.payment_per_unit,
+            security_events.trading_unit,
+            security_events.security_kind,
+            security_events.arguments,
+            security_events.written_code,
+            security_events.announcement_id,
+            security_events.source,
+            security_events.title,
+            security_events.url,
+            security_events.published,
+            security_events.announced_at,
+            security_events.model_version,
+            security_events.revision,
+            security_events.event_id,
+            security_events.exchange,
+            security_events.fact_id,
+            keys.uncoded,
+            keys.new_name
+           FROM security_events,
+            LATERAL ( SELECT
+                        CASE
+                            WHEN (security_events.security_code IS NULL) THEN COALESCE(security_events.short_name, security_events.company, (security_events.event_id)::text)
+                            ELSE NULL::text
+                        END AS uncoded,
+                    COALESCE(security_events.new_short_name, security_events.new_company, (security_events.event_id)::text) AS new_name) keys
+          WHERE (security_events.type = 'name_change'::text)
+          ORDER BY security_events.security_code, security_events.exchange, security_events.effective_date, keys.uncoded, keys.new_name, (num_nulls(security_events.short_name, security_events.company, security_events.new_company)), security_events.announced_at, security_events.event_id) renaming
+  WHERE ((renaming.effective_date IS NOT NULL) OR (NOT (EXISTS ( SELECT
            FROM security_events dated
           WHERE ((dated.type = 'name_change'::text) AND (dated.security_code = renaming.security_code) AND (abs((dated.effective_date - ((renaming.announced_at AT TIME ZONE 'Asia/Shanghai'::text))::date)) <= 30) AND ((renaming.new_short_name IS NULL) OR (renaming.new_short_name = dated.new_short_name)) AND ((renaming.new_company IS NULL) OR (renaming.new_company = dated.new_company)))
-         OFFSET 0)))))
-  ORDER BY renaming.security_code, renaming.exchange, renaming.effective_date, keys.uncoded, keys.new_name, (num_nulls(renaming.short_name, renaming.company, renaming.new_company)), renaming.announced_at, renaming.event_id;
+         OFFSET 0))));
 
 CREATE TABLE receiver_turns (
     receiver text NOT NULL,
@@ -863,8 +909,6 @@ CREATE INDEX ix_event_links_identity ON event_links USING btree (identity);
 CREATE INDEX ix_events_date ON events USING btree (effective_date, type);
 
 CREATE INDEX ix_events_extraction ON events USING btree (revision, model_version);
-
-CREATE INDEX ix_events_renamings ON events USING btree (security_code, effective_date) WHERE (type = 'name_change'::text);
 
 CREATE INDEX ix_events_security ON events USING btree (security_code, effective_date);
 

@@ -133,9 +133,6 @@ events = sa.Table(
     sa.Index("ix_events_extraction", "revision", "model_version"),
     sa.Index("ix_events_security", "security_code", "effective_date"),
     sa.Index("ix_events_date", "effective_date", "type"),
-    sa.Index(
-        "ix_events_renamings", "security_code", "effective_date", postgresql_where=sa.text("type = 'name_change'")
-    ),
 )
 
 dead_letters = sa.Table(

@@ -30,23 +30,26 @@ FROM facts f, LATERAL (
 WHERE f.withdrawn_by IS NULL AND coalesce(f.effective_date, f.last_trading_date) >= beijing_today();
 
 CREATE OR REPLACE VIEW name_history AS
-SELECT DISTINCT ON (security_code, exchange, effective_date, uncoded, new_name)
-       security_code, effective_date, short_name AS old_short_name, new_short_name, company AS old_company, new_company,
+SELECT security_code, effective_date, short_name AS old_short_name, new_short_name, company AS old_company, new_company,
        confidence, evidence, announcement_id, source, title, url, published, event_id, exchange
-FROM security_events renaming, LATERAL (
-    SELECT CASE WHEN security_code IS NULL THEN coalesce(short_name, company, event_id::text) END AS uncoded,
-           coalesce(new_short_name, new_company, event_id::text) AS new_name
-) keys
-WHERE type = 'name_change' AND (effective_date IS NOT NULL OR NOT EXISTS (
+FROM (
+    SELECT DISTINCT ON (security_code, exchange, effective_date, uncoded, new_name) *
+    FROM security_events, LATERAL (
+        SELECT CASE WHEN security_code IS NULL THEN coalesce(short_name, company, event_id::text) END AS uncoded,
+               coalesce(new_short_name, new_company, event_id::text) AS new_name
+    ) keys
+    WHERE type = 'name_change'
+    ORDER BY security_code, exchange, effective_date, uncoded, new_name, num_nulls(short_name, company, new_company),
+             announced_at, event_id
+) renaming
+WHERE effective_date IS NOT NULL OR NOT EXISTS (
     SELECT FROM security_events dated
     WHERE dated.type = 'name_change' AND dated.security_code = renaming.security_code
       AND abs(dated.effective_date - (renaming.announced_at AT TIME ZONE 'Asia/Shanghai')::date) <= 30
       AND (renaming.new_short_name IS NULL OR renaming.new_short_name = dated.new_short_name)
       AND (renaming.new_company IS NULL OR renaming.new_company = dated.new_company)
     OFFSET 0 -- Keeps this an index probe for each undated row, not a hash of every renaming.
-))
-ORDER BY security_code, exchange, effective_date, uncoded, new_name, num_nulls(short_name, company, new_company),
-         announced_at, event_id;
+);
 
 -- Unions, where a coalesce would do, so that a condition on the code reaches the index.
 CREATE OR REPLACE VIEW alert_deliveries AS

@@ -5,7 +5,7 @@ DROP VIEW cached_periods, status_stale;
 DROP FUNCTION compute_status_periods, status_changes, status_steps, changes_status;
 DROP FUNCTION mark_status CASCADE; -- With its triggers.
 DROP TABLE status_cache, status_marks;
-DROP INDEX ix_events_last_trading_date;
+DROP INDEX ix_events_last_trading_date, ix_events_renamings;
 
 DO $reset$ BEGIN
     IF EXISTS (
