@@ -188,10 +188,11 @@ class _Matcher:
             stop, resumption = (other, fact) if fact.type == "resumption" else (fact, other)
             if stop.type != "suspension" or not stop.lead.day or stop.slot != resumption.slot:
                 continue
-            is_one_notice = resumption.lead.origin in [entry.origin for entry in stop.entries]
+            if resumption.lead.origin in [entry.origin for entry in stop.entries]:
+                continue  # A resumption's notice recites its stop.
             if fact is resumption and resumption.lead.has(Mark.CORRECTS):
                 stop.withdrawn_by = resumption.lead
-            elif not (is_one_notice or (fact is resumption and stop.lead.has(Mark.LATER_DAY))):
+            elif not (fact is resumption and stop.lead.has(Mark.LATER_DAY)):
                 contest(resumption, stop, stop.entries)
 
     def _take_resumption(self, entry: Entry) -> None:

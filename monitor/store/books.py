@@ -211,7 +211,11 @@ def _entry(row: Row[Any]) -> Entry:
 
 
 def _entry_row(entry: Entry, fact_id: UUID | None, opens_chapter: bool) -> dict[str, Any]:
-    reference = entry.reading.reference
+    reference, reading = (
+        entry.reading.reference,
+        _READING.dump_python(entry.reading, mode="json", exclude_defaults=True),
+    )
+    sets = [name for name in reading if isinstance(getattr(entry.reading, name), frozenset)]  # Stored in one order.
     return {
         "entry_id": entry.id,
         "book": entry.book,
@@ -223,7 +227,7 @@ def _entry_row(entry: Entry, fact_id: UUID | None, opens_chapter: bool) -> dict[
         **{name: getattr(entry.origin, name) for name in ("identity", "revision", "model_version")},
         "event_id": entry.id if entry.event else None,
         "announced_at": entry.announced,
-        "reading": _READING.dump_python(entry.reading, mode="json", exclude_defaults=True),
+        "reading": reading | {name: sorted(reading[name]) for name in sets},
     }
 
 

@@ -82,6 +82,10 @@ STORIES = {
         ],
         ["created temporary_halt 9", "updated temporary_halt 5"],
     ),
+    "a correction does not call off its own stop": (
+        [("03-06", "更正公告", on(9) + on(9, kind="resumption"))],
+        ["created suspension 9", "created resumption 9"],
+    ),
     "a halt is called off": (
         [HALT, ("03-06 22:00", "关于取消停牌的公告", "")],
         ["created suspension 9", "retracted suspension 9"],
