@@ -63,8 +63,12 @@ class Revision:
         return replace(self)
 
 
+def midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), BEIJING)
+
+
 def start_of(published: date) -> datetime:
-    return published if isinstance(published, datetime) else datetime.combine(published, time(), BEIJING)
+    return published if isinstance(published, datetime) else midnight(published)
 
 
 def receive(revisions: dict[UUID, Revision], arrival: Revision) -> bool:
@@ -90,7 +94,7 @@ def oldest_first(revisions: Collection[Revision]) -> list[Revision]:
         rivals = sorted((one for one in revisions if one.has_body == has_body), key=lambda one: one.first_seen)
         stamps = {one: start_of(one.published).astimezone(BEIJING) for one in rivals if one.published}
         if any(stamp.time() == time() for stamp in stamps.values()):  # Feeds write midnight for a day.
-            stamps = {one: start_of(stamp.date()) for one, stamp in stamps.items()}
+            stamps = {one: midnight(stamp.date()) for one, stamp in stamps.items()}
         ordered += sorted(rivals, key=stamps.__getitem__) if len(stamps) == len(rivals) else rivals
     return ordered
 

@@ -6,7 +6,8 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from model import BEIJING, OPENING, TradingCalendar, trading_days_in
-from monitor.book.entries import Entry, Mark, midnight
+from monitor.announcements.revisions import midnight
+from monitor.book.entries import Entry, Mark
 
 _DURATION = re.compile(r"P(T?)(\d{1,4}(?:\.\d+)?)([YMWDH])")
 _MOST_DAYS = 999

@@ -84,10 +84,6 @@ def details(event: EventJson) -> dict[str, str]:
     return {role: argument["value"] or argument["text"] for role, argument in event["arguments"].items()}
 
 
-def midnight(day: date) -> datetime:
-    return datetime.combine(day, time(), BEIJING)
-
-
 def plausible(moment: datetime) -> datetime:
     return min(max(moment, _FIRST), _LAST).astimezone(BEIJING)
 

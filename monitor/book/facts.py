@@ -5,8 +5,9 @@ from datetime import date, datetime, time, timedelta
 from uuid import UUID
 
 from model import TradingCalendar
+from monitor.announcements.revisions import midnight
 from monitor.book.ends import End, stated_end
-from monitor.book.entries import STOPS, Entry, Mark, midnight
+from monitor.book.entries import STOPS, Entry, Mark
 
 SILENT_DAYS = 15
 """The trading days without a progress notice after which a stop is unconfirmed."""

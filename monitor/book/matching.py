@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from model import CLOSE, TradingCalendar, fold
+from monitor.announcements.revisions import midnight
 from monitor.book.authority import choose_day, contest
-from monitor.book.entries import CORRECTION_DAYS, EXITS, RELAY_DAYS, STOPS, Entry, Mark, midnight
+from monitor.book.entries import CORRECTION_DAYS, EXITS, RELAY_DAYS, STOPS, Entry, Mark
 from monitor.book.facts import Fact
 
 REVIVAL_DAYS = timedelta(90)

@@ -138,7 +138,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         first_seen=revision.first_seen,
         is_muted=revision.is_muted,
     )
-    references = _references(found.events, announcement)
+    references, title_marks = _references(found.events, announcement), _title_marks(title)
     stated: dict[tuple[str | None, str], set[date | None]] = {}
     for event, reference in zip(found.events, references, strict=True):
         stated.setdefault((reference.lookup, event.type), set()).add(_day(event))
@@ -157,7 +157,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         days = {day for code in (event.value("security_code"), None) for day in earlier.get((code, event.type), ())}
         reading = Reading(
             reference,
-            _marks(event, document, title),
+            _marks(event, document, title, title_marks),
             _anchors(event, schema),
             frozenset(filter(None, days - stated[reference.lookup, event.type])),
             frozenset(gone[event.type]),
@@ -171,7 +171,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
     is_progress = _PROGRESS.search(title) and not _ABOUT_THE_PAST.search(title)
     states_trading = any(event.type in (*STOPS, "resumption") for event in found.events)
     if (calls_off or is_progress) and not states_trading and (filer := _filer(announcement, title)):
-        marks = _title_marks(title)
+        marks = set(title_marks)
         if _SECOND_HAND.search(title):  # An adviser's opinion on a postponement is filed on any day.
             marks -= {Mark.POSTPONES}
         yield replace(blank, reading=Reading(filer, frozenset(marks - {Mark.ABOUT_A_STOP}), calls_off=calls_off))
@@ -225,8 +225,8 @@ def _title_marks(title: str) -> set[Mark]:
     return {mark for mark, is_there in found.items() if is_there}
 
 
-def _marks(event: Event, document: Document, title: str) -> frozenset[Mark]:
-    marks, evidence = _title_marks(title), fold(document.quote(event.evidence))
+def _marks(event: Event, document: Document, title: str, title_marks: set[Mark]) -> frozenset[Mark]:
+    marks, evidence = set(title_marks), fold(document.quote(event.evidence))
     if event.type not in STOPS:
         is_put_off = event.type == "resumption" and Mark.POSTPONES in marks and _is_only_planned(event, document)
         marks &= {Mark.CORRECTS, Mark.POSTPONES} if is_put_off else {Mark.CORRECTS}

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from monitor.book.entries import EXITS, STOPS, midnight
+from monitor.announcements.revisions import midnight
+from monitor.book.entries import EXITS, STOPS
 from monitor.book.facts import Fact
 
 STOPPED = ("suspended", "halted", "listing_suspended")
