@@ -1,62 +1,38 @@
-"""Assembles the default model's training files from our own notices and labels, and the reference corpus.
+"""Assembles the default model's training files from our own notices and labels, and the reference folder.
 
-usage: python corpus/prepare.py REFERENCE_FOLDER OUT_FOLDER
+usage: python -m corpus.prepare REFERENCE_FOLDER OUT_FOLDER
 """
 
-import gzip
-import json
 import random
 import re
 import sys
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
+from corpus.distant import distant_labels
+from corpus.labelled import LABELS, read_labelled, tell_one_fact
+from corpus.sources import filings, newswire, texts_by_id
 from model import Schema
 from model.text.folding import fold
-from model.training.data import Label, Notice, write_notices
-from model.training.files import read_notices
+from model.text.words import words_of
+from model.training import Notice, read_notices, write_notices
 from model.training.generator import generate
-from model.training.runs import WRITTEN_NOTICES
+from model.training.written import written_notices
 
-HERE = Path(__file__).parent
 _ONE_IN = 16
-"""The share of the written notices that is kept for validation."""
-_TITLES_OF_A_SHAPE = 2
+"""The share of the real titles that is kept for validation."""
 _LOOKS_LIKE_AN_EVENT = re.compile("停牌|复牌|摘牌|上市|兑付|付息|简称|名称|退市|风险警示")
+_HARD_KINDS = ("kinds-", "market-", "patterns-", "roundups-", "stories-")
+_DISTANT_LABELS = 1000
 
 
-def _rows(path: Path) -> list[dict[str, Any]]:
-    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    return [json.loads(line) for line in content.splitlines()]
-
-
-def _with_text(row: dict[str, Any], events: list[dict[str, Any]]) -> Notice:
-    """The labels here are offsets, because the text they describe may not be redistributed."""
-
-    def quote(span: tuple[str, int, int]) -> str:
-        return str(row[span[0]][span[1] : span[2]])
-
-    labels = [
-        Label.model_validate(
-            event
-            | {
-                "evidence": quote(event["evidence"]),
-                "arguments": {role: list(map(quote, spans)) for role, spans in event["arguments"].items()},
-            }
-        )
-        for event in events
-    ]
-    return Notice.model_validate(row | {"events": labels})
-
-
-def _few_of_each_shape(notices: Iterable[Notice]) -> list[Notice]:
+def _few_of_each_shape(notices: Iterable[Notice], most: int = 2) -> list[Notice]:
     shapes: dict[str, list[Notice]] = {}
     for notice in notices:
-        shape = re.sub(r"^.*?(?=关于)|「.*?」|\d+|第.{1,3}[次期]", "", fold(notice.title))[-22:]
+        shape = re.sub(r"^.*?(?=关于)|^.*?:|「.*?」|\d+|第.{1,3}[次期]", "", fold(notice.title))[-22:]
         shapes.setdefault(shape + notice.body, []).append(notice)
-    return [notice for alike in shapes.values() for notice in alike[:_TITLES_OF_A_SHAPE]]
+    return [notice for alike in shapes.values() for notice in alike[:most]]
 
 
 def _generated(*, held_out: bool) -> list[Notice]:
@@ -64,31 +40,65 @@ def _generated(*, held_out: bool) -> list[Notice]:
     return [Notice.model_validate(generate(rng, held_out=held_out)) for _ in range(200)]
 
 
-def main(reference: Path, out: Path) -> None:
+def _ids(name: str) -> set[str]:
+    return set((LABELS / name).read_text(encoding="utf-8").split())
+
+
+def _relays(notice: Notice, others: Sequence[Notice]) -> bool:
+    return any(tell_one_fact(notice, other) for other in others)
+
+
+def assemble(reference: Path) -> dict[str, list[Notice]]:
     schema = Schema.load()
-    development = read_notices(sorted(reference.glob("dev-*.jsonl")), schema)
-    barred = {fold(notice.body or notice.title) for notice in development}
-    barred_ids = {notice.id for notice in development} | set((HERE / "labels/unsure.txt").read_text().split())
-    labels = {row["id"]: row["events"] for path in HERE.glob("labels/*.jsonl") for row in _rows(path)}
-    real = [
-        _with_text(row, labels.get(row["id"], []))
-        for name in ("titles", "bodies")
-        for row in _rows(reference / f"unlabelled-{name}.jsonl.gz")
-        if row["id"] not in barred_ids and fold(row.get("body") or row["title"]) not in barred
-    ]
-    telling = {n.id for n in real if n.id in labels and (n.events or n.body or _LOOKS_LIKE_AN_EVENT.search(n.title))}
-    written = read_notices(sorted(WRITTEN_NOTICES.glob("*.jsonl")), schema)
-    kept = {notice.id for notice in written if zlib.crc32(notice.id.encode()) % _ONE_IN == 0}
+    texts = texts_by_id(reference)
+    development = read_notices(sorted(reference.glob("corpus/dev-*.jsonl")), schema)
+    barred_texts = {fold(notice.body or notice.title) for notice in development}
+    held_out = {name: _ids(f"{name}.txt") for name in ("market-test", "market-titles-test")}
+    barred_ids = {notice.id for notice in development}.union(_ids("unsure.txt"), *held_out.values())
+
+    def allowed(notices: Iterable[Notice]) -> list[Notice]:
+        return [n for n in notices if n.id not in barred_ids and fold(n.body or n.title) not in barred_texts]
+
+    wire, titles, passages, eleven = (
+        read_labelled(name, texts) for name in ("newswire", "titles", "passages", "without-market-types")
+    )
+    tests = {name: [notice for notice in wire + titles if notice.id in ids] for name, ids in held_out.items()}
+    dev_newswire = read_notices([reference / "corpus/dev-newswire.jsonl"], schema)
+    tested = dev_newswire + [notice for notice in tests["market-test"] if notice.body]
+    labelled = {notice.id for notice in wire + titles + passages}
+    telling = [n for n in eleven if n.events or n.body or _LOOKS_LIKE_AN_EVENT.search(n.title)]
+    labelled |= {notice.id for notice in telling}
+
+    def unlabelled(rows: Iterable[dict[str, object]]) -> list[Notice]:
+        return allowed(Notice.model_validate(row | {"events": []}) for row in rows if row["id"] not in labelled)
+
+    any_type = re.compile(f"{words_of(schema, schema.types).pattern}|上市|挂牌|更名|简称|登陆")
+    quiet_wire = [n for n in unlabelled(newswire(reference)) if not any_type.search(fold(n.title + n.body))]
+    distant = [notice for notice in distant_labels(reference) if notice.id not in labelled | barred_ids]
+    random.Random(0).shuffle(distant)
+    kept = {notice.id for notice in titles if zlib.crc32(notice.id.encode()) % _ONE_IN == 0}
+    written, written_kept = written_notices(schema)
     files = {
-        "written": [notice for notice in written if notice.id not in kept],
-        "validation": [notice for notice in written if notice.id in kept],
-        "real": _few_of_each_shape(notice for notice in real if notice.id in telling),
-        "ordinary": _few_of_each_shape(notice for notice in real if notice.id not in telling),
+        "written": written,
+        "newswire": [notice for notice in allowed(wire) if not _relays(notice, tested)],
+        "titles": [notice for notice in allowed(titles + passages) if notice.id not in kept],
+        "without-market-types": _few_of_each_shape(allowed(telling)),
+        "distant": _few_of_each_shape(allowed(distant), 1)[:_DISTANT_LABELS],
+        "ordinary": _few_of_each_shape(unlabelled(filings(reference)))
+        + [n for n in quiet_wire if not _relays(n, tested)],
+        "validation": written_kept + [notice for notice in allowed(titles) if notice.id in kept],
+        **tests,
+        "relays-test": [notice for notice in allowed(wire) if _relays(notice, tested)],
         "seen-wordings": _generated(held_out=False),
         "unseen-wordings": _generated(held_out=True),
     }
+    real_events = [notice for notice in files["newswire"] + files["titles"] if notice.events]
+    return {"stressed": real_events + [notice for notice in written if notice.id.startswith(_HARD_KINDS)], **files}
+
+
+def main(reference: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    for name, notices in files.items():
+    for name, notices in assemble(reference).items():
         write_notices(out / f"{name}.jsonl", notices)
         print(f"{name}: {len(notices)} notices, {sum(bool(notice.events) for notice in notices)} with events")
 
