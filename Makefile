@@ -16,7 +16,12 @@ MINUTES ?= 10
 MESSAGES ?= 0
 FAULTS ?= 0
 
-.PHONY: help install servers demo test test-fast soak bench lint format schema lock check-install
+REFERENCE ?= ../shared
+START ?= default
+ROUNDS ?= 120
+WORK ?= runs/default
+
+.PHONY: help install servers demo test test-fast soak bench weights lint format schema lock check-install
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -42,6 +47,9 @@ soak: servers ## Run every fault test, then faults at random until MINUTES, MESS
 bench: servers ## Measure speed against the baselines; ARGS goes to python -m benchmarks.speed
 	@$(UV) pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[bench]"
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+weights: install ## Train model/weights on the data in REFERENCE, from START (a folder, default or none); resumes in WORK
+	corpus/train.sh $(REFERENCE) $(WORK) $(START) $(ROUNDS)
 
 lint: install ## Check style, format, types and layers
 	$(BIN)/ruff check .

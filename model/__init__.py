@@ -1,6 +1,6 @@
 """Text in, events out. Importing this package does not import torch; `Extractor.load` does."""
 
-from model.errors import DataError, ModelError
+from model.errors import DataError, DocumentRefused, ModelError
 from model.events import BEIJING, Argument, Document, Event, Extraction, SecurityKind, Span
 from model.extractor import Extractor
 from model.highlight import render_page
@@ -24,6 +24,7 @@ __all__ = [
     "Argument",
     "DataError",
     "Document",
+    "DocumentRefused",
     "Event",
     "Exchange",
     "Extraction",

@@ -39,6 +39,8 @@ class Document:
     published: date | datetime | None = None
     security_code: str | None = None
     short_name: str | None = None
+    other_codes: tuple[str, ...] = ()
+    """The other securities that the feed files it under, such as a B share."""
 
     @property
     def day(self) -> date | None:

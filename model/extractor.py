@@ -1,18 +1,22 @@
 """The model's front door."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from model.errors import DocumentRefused
 from model.events import Document, Extraction
 from model.market.calendar import USUAL_CALENDAR, TradingCalendar
 from model.network.config import Precision
-from model.runtime.reading import Reading
+from model.runtime.reading import Cues, Reading
 from model.schema import DEFAULT_MODEL
+from model.text.words import words_of
 
 if TYPE_CHECKING:
     from model.runtime.engine import Engine
+
+OnRefusal = Callable[[DocumentRefused], None]
 
 _WARM_UP = Document(title="关于股票停牌的公告", body="公司股票（代码：600000）自2026年1月5日开市起停牌。")
 
@@ -26,8 +30,9 @@ class Extractor:
 
     def __init__(self, engine: "Engine") -> None:
         self._engine = engine
-        self._cues = engine.screen.settings.pattern if engine.screen else None
-        self.schema = engine.schema
+        self.schema = schema = engine.schema
+        self._words = words_of(schema, schema.types)
+        self._cues = Cues(words_of(schema, schema.watched), engine.screen.settings.pattern) if engine.screen else None
         self.version = engine.version
         self.device = engine.description
         self.token_budget = engine.token_budget
@@ -60,29 +65,40 @@ class Extractor:
         return extractor
 
     def extract(self, documents: Iterable[Document]) -> list[Extraction]:
-        """One result for each document, in order."""
+        """One result for each document, in order. Raises DocumentRefused for one that is past a limit."""
         return list(self.stream(documents))
 
-    def stream(self, documents: Iterable[Document]) -> Iterator[Extraction]:
-        """As `extract`, but takes documents and yields results a batch at a time."""
+    def stream(self, documents: Iterable[Document], on_refusal: OnRefusal | None = None) -> Iterator[Extraction]:
+        """As `extract`, but takes documents and yields results a batch at a time.
+
+        With `on_refusal`, a refused document is reported to it, and its result has no events.
+        """
         batch: list[Reading] = []
         for document in documents:
             batch.append(self.begin(document))
             if sum(reading.cost for reading in batch) >= 4 * self.token_budget:
-                yield from self._finish(batch)
+                yield from self._finish(batch, on_refusal)
                 batch = []
-        yield from self._finish(batch)
+        yield from self._finish(batch, on_refusal)
 
     def begin(self, document: Document) -> Reading:
         """With `advance`, lets a caller serve short documents between the steps of a long one."""
-        return Reading(document, self._cues)
+        return Reading(document, self._words, self._cues)
 
     def advance(self, readings: Sequence[Reading]) -> None:
         """Takes one step of each unfinished reading, in one batch. If it raises, none has moved."""
         if unfinished := [reading for reading in readings if reading.result is None]:
             self._engine.advance(unfinished)
 
-    def _finish(self, readings: Sequence[Reading]) -> list[Extraction]:
+    def _finish(self, readings: Sequence[Reading], on_refusal: OnRefusal | None) -> list[Extraction]:
         while any(reading.result is None for reading in readings):
-            self.advance(readings)
+            try:
+                self.advance(readings)
+            except DocumentRefused as refusal:
+                if on_refusal is None:
+                    raise
+                on_refusal(refusal)
+                for reading in readings:
+                    if reading.document is refusal.document:
+                        reading.result = Extraction(reading.document.id, ())
         return [reading.result for reading in readings if reading.result]

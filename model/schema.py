@@ -5,7 +5,7 @@ import tomllib
 from enum import StrEnum
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -21,6 +21,11 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 def built_in() -> dict[str, Any]:
     """The default model's schema, as its file has it."""
     return tomllib.loads((DEFAULT_MODEL / SCHEMA_FILE).read_text(encoding="utf-8"))
+
+
+def market_types() -> frozenset[str]:
+    """The built-in types beyond DLEMC's eleven. Many labelled files, and some models, do not have them."""
+    return frozenset(built_in()["groups"]["market"])
 
 
 class EntityClass(StrEnum):
@@ -76,6 +81,8 @@ class EventType(BaseModel):
     anchors: tuple[str, ...] = ()
     """The roles that tell two events of this type apart, the surest first. Without any, a notice has at most one."""
     aliases: tuple[str, ...] = ()
+    words: tuple[Annotated[str, Field(pattern=r"\S")], ...] = ()
+    """What else notices call it. They decide no event, but the screen drops no text that has one."""
     concerns: SecurityKind | None = None
     """The one kind of security that has such events, if there is one."""
     intraday: bool = False
@@ -128,7 +135,8 @@ class Schema(BaseModel):
     @cached_property
     def watched(self) -> frozenset[str]:
         """What is alerted unless a setting says otherwise: the groups' types, and every type of a user's own."""
-        return frozenset(self.types.keys() - built_in()["types"].keys()).union(*self.groups.values())
+        only_stored = built_in()["types"].keys() - set().union(*built_in()["groups"].values())
+        return frozenset(self.types.keys() - only_stored).union(*self.groups.values())
 
     @cached_property
     def type_names(self) -> list[str]:

@@ -1,23 +1,30 @@
 """The network's scores for one passage become its events."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 
-from model.decoding.consistency import with_short_stops_as_halts, without_bystanders
+from model.decoding.companions import with_companions
+from model.decoding.consistency import with_short_stops_as_halts, without_borrowed_moments, without_history
 from model.decoding.evidence import find_evidence
 from model.decoding.feed import complete
 from model.decoding.fusion import Fusion
+from model.decoding.last_day import with_last_trading_day
 from model.decoding.records import Record, find_records
+from model.decoding.subjects import with_own_names, without_bystanders
+from model.decoding.tables import for_every_row
+from model.errors import DocumentRefused
 from model.events import Argument, Event, Extraction, SecurityKind
 from model.market.calendar import USUAL_CALENDAR, TradingCalendar
 from model.market.securities import kind_of_code
-from model.schema import Schema, ValueKind
+from model.schema import Schema, ValueKind, market_types
 from model.text.dates import DateReader
-from model.text.mentions import ENTITY_CLASSES, Entity, Scores
+from model.text.mentions import ENTITY_CLASSES, MOST_MENTIONS, Entity, Scores
 from model.text.passage import Passage
 from model.text.subjects import is_from_hong_kong
+from model.text.tables import Table
 from model.thresholds import Thresholds
 
 
@@ -36,16 +43,24 @@ class NetworkOutput:
     roles: Scores
     links: Scores
     similarity: Scores
+    is_cut: bool = False
+    """The passage has more values than the network can take."""
 
 
 def decode(
-    output: NetworkOutput, schema: Schema, thresholds: Thresholds, trading_days: TradingCalendar = USUAL_CALENDAR
+    output: NetworkOutput,
+    schema: Schema,
+    thresholds: Thresholds,
+    trading_days: TradingCalendar = USUAL_CALENDAR,
+    tables: Sequence[Table] = (),
 ) -> Extraction:
     confidences = [thresholds.confidence(logit) for logit in output.announced.tolist()]
     kept = [t for t, name in enumerate(output.types) if confidences[t] >= thresholds.of_type(name)]
     kept.sort(key=lambda t: -output.master[t])
-    passage, entities = output.passage, output.entities
-    dates = output.calendar if is_from_hong_kong(passage.document) else output.calendar.knowing(trading_days)
+    passage, entities, document = output.passage, output.entities, output.passage.document
+    if kept and output.is_cut:
+        raise DocumentRefused(document, f"it has more than the limit of {MOST_MENTIONS} names, codes and values")
+    dates = output.calendar if is_from_hong_kong(document) else output.calendar.knowing(trading_days)
     fusion = Fusion(passage, entities, dates, output.similarity, thresholds.similarity)
     events = []
     for t in kept:
@@ -61,12 +76,24 @@ def decode(
             anchors = [m for index in record.anchors for m in entities[index].mentions] if len(records) > 1 else []
             evidence = find_evidence(passage, output.announcing[t], anchors)
             confidence = round(confidences[t] * record.likelihood, 4)
-            event = Event(name, t == kept[0], confidence, evidence, _arguments(record, schema, fusion))
-            events.append(complete(event, event_type, passage.document, is_alone=len(records) == 1))
-    events = without_bystanders(events, passage.document)
+            event = Event(name, False, confidence, evidence, _arguments(record, schema, fusion))
+            events.append(complete(event, event_type, document, is_alone=len(records) == 1))
+    events = [with_own_names(event, document) for event in without_bystanders(events, document)]
+    events = for_every_row(events, tables, document, schema, dates)
+    events = without_history(without_borrowed_moments(events, document), document, schema)
+    events = [with_last_trading_day(event, document, trading_days) for event in events]
     if "temporary_halt" in schema.types:
         events = with_short_stops_as_halts(events)
-    return Extraction(passage.document.id, tuple(events), dict(zip(output.types, confidences, strict=True)))
+    events = with_masters(with_companions(events, document))
+    return Extraction(document.id, tuple(events), dict(zip(output.types, confidences, strict=True)))
+
+
+def with_masters(events: Sequence[Event]) -> list[Event]:
+    """The first type is master. If it is a market type, so is the first of the others, such as a warning's halt."""
+    types = list(dict.fromkeys(event.type for event in events))
+    masters = {*types[:1], *[name for name in types if name not in market_types()][:1]}
+    marked = [replace(event, master=event.type in masters) for event in events]
+    return sorted(marked, key=lambda event: (not event.master, types.index(event.type)))
 
 
 def _allowed(entities: list[Entity], type_name: str, schema: Schema) -> Scores:

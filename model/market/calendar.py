@@ -40,6 +40,12 @@ class TradingCalendar:
             day = self.first_from(day + _DAY)
         return day
 
+    def before(self, day: date) -> date:
+        """The last trading day before `day`."""
+        while day > date.min and not self.is_open(day := day - _DAY):
+            pass
+        return day
+
     def next_opening(self, moment: datetime) -> datetime:
         """The first opening at or after `moment`."""
         local = moment.astimezone(BEIJING)

@@ -77,10 +77,10 @@ class Security(NamedTuple):
 
     def may_share_an_issuer(self, other: "Security") -> bool:
         """An issuer has one share of each class, and any number of bonds."""
-        return self != other and (self._share_class is None or self._share_class != other._share_class)
+        return self != other and (self.share_class is None or self.share_class != other.share_class)
 
     @property
-    def _share_class(self) -> str | None:
+    def share_class(self) -> str | None:
         if self.kinds != {SecurityKind.SHARE}:
             return None
         return "H" if self.exchange == "HKEX" else "B" if self.code.startswith(("20", "900")) else "A"

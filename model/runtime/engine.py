@@ -17,8 +17,8 @@ from model.network.bert.encoder import Bert
 from model.network.config import Precision
 from model.runtime.device import choose_device, token_budget
 from model.runtime.folder import build_network, load_weights, model_version, read_model
-from model.runtime.inference import WORTH_A_LOOK, examine, scores
-from model.runtime.reading import Reading
+from model.runtime.inference import examine, require_numbers, scores
+from model.runtime.reading import WORTH_A_LOOK, Reading
 from model.runtime.screen import Screen
 from model.text.mentions import Scores
 from model.text.passage import Passage
@@ -60,7 +60,7 @@ class Engine:
         passes = iter(self.screen.passes(list(chain(*screened.values()))) if self.screen else ())
         for reading, outcome in zip(read, self._read(read) if read else [], strict=True):
             if isinstance(outcome, Extraction):
-                reading.result = outcome
+                reading.record_events(outcome)
             else:
                 reading.record_scan(outcome)
         for reading, windows in screened.items():
@@ -69,7 +69,7 @@ class Engine:
     def _read(self, readings: Sequence[Reading]) -> list[Scores | Extraction]:
         with _unoptimised():
             return [
-                scores(detection.logits.amax(1) - WORTH_A_LOOK) if reading.scanning else self._extract(detection)
+                self._scan(detection) if reading.scanning else self._extract(reading, detection)
                 for reading, detection in zip(readings, self._detect_ahead([r.passage for r in readings]), strict=True)
             ]
 
@@ -83,11 +83,16 @@ class Engine:
             parts = [passages[start : start + size] for start in range(0, len(passages), size)]
             yield from chain.from_iterable(feeder.map(self.detect, parts))
 
-    def _extract(self, detection: Detection) -> Extraction:
+    def _scan(self, detection: Detection) -> Scores:
+        require_numbers(detection.passage, detection.logits)
+        return scores(detection.logits.amax(1) - WORTH_A_LOOK)
+
+    def _extract(self, reading: Reading, detection: Detection) -> Extraction:
+        reading.check_limit()
         output = examine(self.network, detection, self.schema)
         if output is None:
             return Extraction(detection.passage.document.id, ())
-        return decode(output, self.schema, self.manifest.thresholds, self.calendar)
+        return decode(output, self.schema, self.manifest.thresholds, self.calendar, reading.tables)
 
 
 def _unoptimised() -> AbstractContextManager[None]:

@@ -4,29 +4,41 @@ import torch
 from torch import Tensor
 
 from model.decoding.events import NetworkOutput
+from model.errors import DocumentRefused
 from model.network.base import Detection, Network
 from model.network.layout import Layout
+from model.runtime.reading import WORTH_A_LOOK
 from model.schema import Schema
-from model.text.mentions import Scores, group_entities, tagged_mentions
-
-WORTH_A_LOOK = -3.0
-"""The detector's logit from which a type's arguments are sought, and the type is judged with them."""
+from model.text.mentions import Scores, group_entities, is_cut, tagged_mentions
+from model.text.passage import Passage
 
 
 def scores(tensor: Tensor) -> Scores:
     return tensor.detach().float().cpu().numpy()
 
 
+def require_numbers(passage: Passage, *tensors: Tensor) -> None:
+    """A NaN fails every comparison, and so would pass for "no event"."""
+    if any(tensor.isnan().any() for tensor in tensors):
+        raise DocumentRefused(passage.document, "the network's output is not a number (NaN)")
+
+
 @torch.no_grad()
 def examine(network: Network, detection: Detection, schema: Schema) -> NetworkOutput | None:
     """None where no type is worth a look, as for nearly every announcement."""
+    passage = detection.passage
+    require_numbers(passage, detection.logits)
     types = (detection.logits.amax(0) > WORTH_A_LOOK).nonzero()[:, 0]
     if not len(types):
         return None
-    passage = detection.passage
-    entities, calendar = group_entities(tagged_mentions(scores(network.tag(detection, types).exp()), passage), passage)
+    tags = network.tag(detection, types)
+    require_numbers(passage, tags)
+    mentions = tagged_mentions(scores(tags.exp()), passage)
+    entities, calendar = group_entities(mentions, passage)
     judged = network.judge(detection, types, Layout(passage, entities, types.device))
+    require_numbers(passage, judged.announced, judged.master, judged.roles, judged.links, judged.similarity)
     return NetworkOutput(
+        is_cut=is_cut(mentions, entities),
         passage=passage,
         types=[schema.type_names[index] for index in types.tolist()],
         entities=entities,

@@ -1,14 +1,23 @@
 """A document on its way through the extractor, in steps of bounded size."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from model.decoding.events import with_masters
+from model.errors import DocumentRefused
 from model.events import Document, Extraction
-from model.text.passage import Passage
+from model.text.passage import MARK, WINDOW_TOKENS, Passage
+from model.text.round_ups import items_of
+from model.text.tables import long_tables
 
+WORTH_A_LOOK = -3.0
+"""The detector's logit from which a type's arguments are sought, and the type is judged with them."""
 WINDOWS_A_STEP = 12
 """A longer document is first scanned for events in steps of this many windows."""
 WINDOWS_A_SCREENING = 256
@@ -16,30 +25,47 @@ SCREEN_DISCOUNT = 32
 """About how many tokens the screen reads in the time that BERT takes for one."""
 MOST_WINDOWS_EXAMINED = 40
 _HEADER_WINDOWS = 3
+MOST_ANNOUNCING_WINDOWS = MOST_WINDOWS_EXAMINED - _HEADER_WINDOWS - 2
+_LEAD_IN = 12
 _NEIGHBOURS = (1, -1, 2, 3, -2, 4, 5, 6)
+
+
+class Cues(NamedTuple):
+    sure: re.Pattern[str]
+    """The watched types' words. BERT reads a window that has one, whatever the screen would make of it."""
+    possible: re.Pattern[str]
 
 
 class Reading:
     """Screening drops windows that cannot matter, and scanning passes the rest through the detector. Arguments are
     then sought in the whole of a short document. In a long one they are sought in the windows that announce something,
-    their neighbours, the header and the signature, so that memory does not grow with the document.
+    their neighbours, the header and the signature, so that memory does not grow with the document. A round-up
+    is read one item at a time.
 
-    Without `cues` there is no screening.
+    `words` are those of all event types. Without a `screen` there is no screening.
     """
 
-    def __init__(self, document: Document, cues: re.Pattern[str] | None = None) -> None:
+    def __init__(self, document: Document, words: re.Pattern[str], screen: Cues | None = None) -> None:
         self.document = document
         self.result: Extraction | None = None
-        self.passage = self._whole = Passage.of(document)
+        self._words = words
+        self.tables = long_tables(document.body, words)
+        self.passage = self._whole = Passage.of(document, self.tables)
         """What the next step reads, once the screening is over."""
         self.windows = len(self._whole.window_starts)
         self.scanning = False
         self._promise = np.zeros(self.windows, dtype=np.float32)
-        self._unscreened = self._whole.windows_with(cues) if cues else []
-        self._unscanned = [] if cues else list(range(self.windows))
+        self._unscanned = self._whole.windows_with(screen.sure) if screen else list(range(self.windows))
+        self._unscreened = sorted({*self._whole.windows_with(screen.possible)} - {*self._unscanned}) if screen else []
         self.windows_without_cue = self.windows - len(self._unscreened) - len(self._unscanned)
         self.windows_screened_out = 0
-        self._end_screening()
+        self._items = deque([] if self.tables else items_of(document, words))
+        self._of_items: list[Extraction] = []
+        if self._items:
+            self._unscreened = []
+            self.passage = Passage.of_item(document, *self._items.popleft())
+        else:
+            self._end_screening()
 
     @property
     def to_screen(self) -> list[str]:
@@ -66,6 +92,27 @@ class Reading:
         del self._unscanned[:WINDOWS_A_STEP]
         self._scan_on()
 
+    def record_events(self, extraction: Extraction) -> None:
+        """Takes what was found in the step just read."""
+        self._of_items.append(extraction)
+        if self._items:
+            self.passage = Passage.of_item(self.document, *self._items.popleft())
+            return
+        events = with_masters([event for part in self._of_items for event in part.events])
+        considered = sorted((pair for part in self._of_items for pair in part.considered.items()), key=itemgetter(1))
+        self.result = Extraction(self.document.id, tuple(events), dict(considered))
+
+    def check_limit(self) -> None:
+        """Before arguments are sought. An announcing window may be left out only if it repeats one that is read."""
+        announcing = np.flatnonzero(self._promise > -WORTH_A_LOOK).tolist()
+        if len(announcing) <= MOST_ANNOUNCING_WINDOWS:
+            return
+        gist = re.compile(rf"\d{{6}}|[^{MARK},。;]{{0,{_LEAD_IN}}}(?:{self._words.pattern})")
+        said = {words for window in announcing for words in gist.findall(self._whole.window_text(window))}
+        if any(words not in self.passage.text for words in said):
+            limit = f"{MOST_ANNOUNCING_WINDOWS} passages of up to {WINDOW_TOKENS} characters"
+            raise DocumentRefused(self.document, f"it announces events in more than the limit of {limit}")
+
     @property
     def _is_short(self) -> bool:
         return self.windows <= WINDOWS_A_STEP + 1
@@ -73,6 +120,7 @@ class Reading:
     def _end_screening(self) -> None:
         is_worth_reading_whole = self._is_short and 2 * len(self._unscanned) >= self.windows
         if not self._unscreened and not is_worth_reading_whole:
+            self._unscanned.sort()
             self._scan_on()
 
     def _scan_on(self) -> None:

@@ -49,4 +49,5 @@ class Screen:
         (folder / SCREEN_FILE).write_text(self.settings.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
     def passes(self, windows: Sequence[str]) -> list[bool]:
-        return [chance >= self.settings.threshold for chance in self.spotter.chances(windows)]
+        """A NaN passes, so that BERT decides."""
+        return [not chance < self.settings.threshold for chance in self.spotter.chances(windows)]

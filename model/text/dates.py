@@ -24,7 +24,7 @@ _COUNTED_FROM = re.compile(r"(?:后|[届期]满|结束|日|之日起)的?$")
 _COUNTED_FROM_TODAY = re.compile(r"(?:本公告|[今本]日)[^,。;]{0,8}$")
 _CLOCK = re.compile(
     rf"(?P<half>上午|早上|早盘|中午|下午|午后)?(?P<hour>{_COUNT})(?:[时点]|:(?=\d\d))"
-    rf"(?:整|(?P<and_half>半)|(?P<minute>{_COUNT})(?:[分:](?:(?P<second>{_COUNT})秒?)?)?)?"
+    rf"(?:[整正]|(?P<and_half>半)|(?P<minute>{_COUNT})(?:[分:](?:(?P<second>{_COUNT})秒?)?)?)?"
 )
 _SESSION = re.compile(r"(?P<half>上午|早间|早盘|下午|午后|午间)?(?:(?P<open>开[市盘])|收[市盘]|闭市)时?")
 _RANGE = re.compile(r"(.+?)起?(?:至|到|~|(?<=日)-+|-+(?=\d{4}[/.]))(.+?)止?")

@@ -6,6 +6,8 @@ from functools import cache
 import opencc
 
 _QUOTES = {"“": "「", "”": "」", "『": "「", "』": "」", "‘": "'", "’": "'", "—": "-", "–": "-"}
+CIRCLED_NUMBERS = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
+"""They part items. As digits they would join the name or the date that follows."""
 
 
 @cache
@@ -22,6 +24,8 @@ class _Folding(dict[int, str]):
             folded = "\n"
         elif character.isspace() or unicodedata.category(character) in ("Cc", "Cf", "Cs"):
             folded = " "
+        elif character in CIRCLED_NUMBERS:
+            folded = "、"
         else:
             folded = _QUOTES.get(character) or _simplifier().convert(unicodedata.normalize("NFKC", character).lower())
         self[point] = folded if len(folded) == 1 else character

@@ -54,8 +54,10 @@ def tagged_mentions(tags: Scores, passage: Passage) -> dict[Mention, float]:
             within = (1 - outside) * (passage.origins >= 0)
             for floor in (_LIKELY, _POSSIBLE):
                 for start, end in _runs(within > floor, begin > inside):
-                    mention = Mention(start, end, entity_class)
-                    if end - start <= _LONGEST_MENTION and _DAMAGED not in passage.text[start:end]:
+                    text = passage.text[start:end]
+                    is_unopened = len(text) > 1 and text.endswith(")") and "(" not in text
+                    mention = Mention(start, end - is_unopened, entity_class)
+                    if end - start <= _LONGEST_MENTION and _DAMAGED not in text:
                         found[mention] = max(found.get(mention, 0), float(within[start:end].min()))
     return found
 
@@ -85,3 +87,9 @@ def group_entities(likelihoods: dict[Mention, float], passage: Passage) -> tuple
         if group[0] in read
     ]
     return sorted(entities, key=lambda entity: entity.mentions[0]), calendar
+
+
+def is_cut(likelihoods: dict[Mention, float], entities: Iterable[Entity]) -> bool:
+    """Whether MOST_MENTIONS has left out a likely value."""
+    kept = {mention for entity in entities for mention in entity.mentions}
+    return any(likelihood > _LIKELY and mention not in kept for mention, likelihood in likelihoods.items())

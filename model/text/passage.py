@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from model.events import Document, Field, Span
 from model.text.folding import FOLDING
+from model.text.tables import Table, without_unread_rows
 
 Indices = NDArray[np.int64]
 
@@ -66,12 +67,19 @@ class Passage:
     title_end: int
 
     @classmethod
-    def of(cls, document: Document) -> Self:
+    def of(cls, document: Document, tables: Sequence[Table] = ()) -> Self:
+        """Without the unread rows of `tables`."""
         fields = [_read_field(document.title)]
         if document.body.strip():
-            fields.append(_read_field(document.body))
+            fields.append(_read_field(without_unread_rows(document.body, tables) if tables else document.body))
         texts, origins, gaps = zip(*fields, strict=True)
         return cls(document, "".join(texts), np.concatenate(origins), np.concatenate(gaps), len(texts[0]))
+
+    @classmethod
+    def of_item(cls, document: Document, start: int, end: int) -> Self:
+        """A stretch of the body, as if it were the whole document."""
+        item = cls.of(Document(body=document.body[start:end]))
+        return replace(item, document=document, origins=item.origins + start * (item.origins >= 0))
 
     def __len__(self) -> int:
         return len(self.text)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 
 from model.events import Document, Event, SecurityKind
-from model.text.folding import fold
+from model.text.folding import FOLDING, fold
 
+_OPENING = 2000
+_HEADER = re.compile(r"代码\s*:\s*(\d{6})\s+\w{2}简称\s*:\s*(\S+)")
 _WORDS = {
     SecurityKind.PREFERRED: re.compile(r"优先股|优\d"),
     SecurityKind.BOND: re.compile(
@@ -66,6 +68,22 @@ def concerns_a_relative(event: Event, document: Document) -> bool:
     """Whether the security is that of the filer's subsidiary, associate or parent."""
     clause = fold(document.quote(event.evidence))
     if name := event.value("short_name"):
-        introduced = re.compile(rf"{_RELATIVE}[「(]?{re.escape(fold(name))}")
-        return bool(introduced.search(clause) or introduced.search(fold(document.title)))
-    return bool(_RELATIVES_SHARES.search(clause))
+        return _is_introduced(name, document)
+    company = event.value("company")
+    return bool(
+        _RELATIVES_SHARES.search(clause) or (company and fold(company) in clause and _is_introduced(company, document))
+    )
+
+
+def _is_introduced(name: str, document: Document) -> bool:
+    """As in 控股子公司苏州甲乙科技有限公司（以下简称“甲乙科技”）."""
+    full_name = r"(?:[^,。;()「]{4,24}\((?:以下)?(?:简称|下称):?)?"
+    introduction = re.compile(rf"{_RELATIVE}{full_name}[「(]?{re.escape(fold(name))}")
+    return any(introduction.search(fold(text)) for text in (document.title, document.body[:_OPENING]))
+
+
+def filer_of(document: Document) -> tuple[str | None, str | None]:
+    """Its code and short name, from the feed or the notice's first line."""
+    header = _HEADER.search(document.body[:100].translate(FOLDING))
+    code, name = header.groups() if header else (None, None)
+    return document.security_code or code, document.short_name or name

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from model.schema import Schema, ValueKind
 from model.text.folding import fold
 from model.text.mentions import ENTITY_CLASSES, Mention
 from model.text.passage import MARK, NO_GAP, Passage
+from model.text.words import words_of
 from model.training.data import Label
 
 _CITED_TITLE = re.compile(r"《[^《》]*(?:规则|细则|办法|指引|指南|规定)[^《》]*》")
@@ -29,6 +30,8 @@ class Example:
     """[tokens, types]"""
     mentions: dict[Mention, set[tuple[int, int]]]
     """The (event, role) pairs that each mention fills."""
+    open_types: list[int]
+    """The types that it may announce, though it has no label for them."""
 
 
 def occurrences(passage: Passage, written: str) -> Iterator[tuple[int, int]]:
@@ -48,7 +51,7 @@ def occurrences(passage: Passage, written: str) -> Iterator[tuple[int, int]]:
         start = text.find(wanted, end)
 
 
-def align(passage: Passage, labels: list[Label], schema: Schema) -> Example:
+def align(passage: Passage, labels: list[Label], schema: Schema, unlabelled: Set[str] = frozenset()) -> Example:
     evidence = np.zeros((len(passage), len(schema.types)), dtype=bool)
     event_types = [schema.type_names.index(label.type) for label in labels]
     rule_titles = [match.span() for match in _CITED_TITLE.finditer(passage.text)]
@@ -64,7 +67,9 @@ def align(passage: Passage, labels: list[Label], schema: Schema) -> Example:
                     found[mention].add((event, schema.role_names.index(name)))
     evidence[passage.window_starts] = False
     master = next((event_types[event] for event, label in enumerate(labels) if label.master), None)
-    return Example(passage, event_types, master, evidence, _outermost(found))
+    names = (name for name in unlabelled & schema.types.keys() if words_of(schema, [name]).search(passage.text))
+    open_types = sorted({schema.type_names.index(name) for name in names} - {*event_types})
+    return Example(passage, event_types, master, evidence, _outermost(found), open_types)
 
 
 def _places(passage: Passage, form: str) -> list[tuple[int, int]]:

@@ -28,7 +28,7 @@ def trials(notices: Sequence[Notice], results: Sequence[Extraction]) -> list[Tri
     found = []
     for notice, result in zip(notices, results, strict=True):
         labelled = {label.type for label in notice.events}
-        for name in sorted(labelled | result.considered.keys()):
+        for name in sorted(labelled | (result.considered.keys() - notice.unlabelled)):
             found.append(Trial(name, result.considered.get(name, 0.0), name in labelled))
     return found
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 import charset_normalizer
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from model.errors import DataError
 from model.events import Document
@@ -35,6 +35,8 @@ class Notice(BaseModel):
     body: _Text = ""
     published: date | datetime | None = None
     events: list[Label]
+    unlabelled: frozenset[str] = Field(default=frozenset(), exclude=True)
+    """The types that it says nothing about."""
 
     @property
     def document(self) -> Document:

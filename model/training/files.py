@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from model.errors import DataError
-from model.schema import Schema
+from model.schema import Schema, market_types
 from model.training.checks import doubts, rename_to_schema
 from model.training.data import Notice, read_text
 from model.training.formats import as_notice
@@ -21,8 +21,10 @@ _ARRAY_OF_ROWS = re.compile(r"\s*\[\s*[\[\]{]")
 
 def read_notices(paths: Iterable[Path], schema: Schema, warn: Warn | None = None) -> list[Notice]:
     """Raises one DataError with a line for every fault in the files. `warn` hears of what is only doubtful."""
-    notices, faults = [], []
+    notices: list[Notice] = []
+    faults = []
     for path in paths:
+        first = len(notices)
         for number, place, row in _rows(path):
             try:
                 notice = as_notice(json.loads(row) if isinstance(row, str) else row, schema)
@@ -36,9 +38,17 @@ def read_notices(paths: Iterable[Path], schema: Schema, warn: Warn | None = None
                 for doubt in doubts(notice, schema):
                     warn(f"{place}: {doubt}")
             notices.append(notice)
+        _mark_unlabelled(notices[first:])
     if faults:
         raise DataError("\n".join(dict.fromkeys(faults)))
     return notices
+
+
+def _mark_unlabelled(file: list[Notice]) -> None:
+    """A file without a single event of a market type was most likely labelled for DLEMC's eleven alone."""
+    if not any(label.type in market_types() for notice in file for label in notice.events):
+        for notice in file:
+            notice.unlabelled = market_types()
 
 
 def causes(error: Exception) -> list[str]:

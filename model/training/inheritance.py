@@ -16,7 +16,6 @@ class Inheritance:
     """Loads the weights. New outputs start switched off, so that at first the network finds what the old one found."""
 
     def __init__(self, network: Network, weights: dict[str, Tensor], folder: Path) -> None:
-        self._network = network
         self._start: dict[str, tuple[Tensor, Tensor]] = {}
         """Each parameter's first value, and 1 where that was inherited."""
         for name, fresh in network.named_parameters():
@@ -33,9 +32,9 @@ class Inheritance:
         load_weights(network, {name: first for name, (first, _) in self._start.items()}, folder)
 
     @torch.no_grad()
-    def pull_back(self, share: float) -> None:
+    def pull_back(self, network: Network, share: float) -> None:
         """Moves what was inherited towards where it began, so that only a steady gradient changes it."""
-        for name, parameter in self._network.named_parameters():
+        for name, parameter in network.named_parameters():
             first, inherited = self._start[name]
             parameter.lerp_(first, share * inherited)
 

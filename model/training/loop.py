@@ -12,7 +12,6 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from model.decoding.events import decode
 from model.errors import ModelError
 from model.network.batch import Batch
 from model.network.bert.encoder import Bert
@@ -25,15 +24,14 @@ from model.runtime.folder import (
     write_schema,
     write_weights,
 )
-from model.runtime.inference import examine
 from model.schema import Schema
-from model.text.passage import Passage
 from model.thresholds import Thresholds
 from model.training.alignment import Example
 from model.training.data import Notice
+from model.training.exam import Exam
+from model.training.forgetting import Guard
 from model.training.inheritance import Inheritance
 from model.training.losses import joint_loss
-from model.training.metrics import Report, score
 from model.training.mixture import Mixture
 from model.training.plan import Plan, Progress
 
@@ -55,7 +53,10 @@ def _half_the_cores() -> Iterator[None]:
 
 
 class Training:
-    """Writes a model to `folder`, and takes up the checkpoint that it finds there."""
+    """Writes a model to `folder`, and takes up the checkpoint that it finds there.
+
+    With `known` notices, a model that is trained further is written only if it is no worse on them.
+    """
 
     def __init__(
         self,
@@ -67,8 +68,9 @@ class Training:
         *,
         start_from: Path | None = None,
         encoder: str | None = None,
+        known: Sequence[Notice] = (),
     ) -> None:
-        self.plan, self.mixture, self.validation, self.folder, self.device = plan, mixture, validation, folder, device
+        self.plan, self.mixture, self.folder, self.device = plan, mixture, folder, device
         self.schema = mixture.schema
         config = plan.network
         self.bert = Bert(encoder or config.encoder, config.encoder_layers, device)
@@ -78,7 +80,12 @@ class Training:
         self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
         self.optimizer = torch.optim.AdamW(self.network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
         self.rounds_done, self.steps_done, self.best = 0, 0, -1.0
-        self._validation_features: list[tuple[Passage, Tensor]] = []
+        thresholds = read_model(start_from)[0].thresholds if start_from and plan.pull else Thresholds()
+        self._validation = Exam(validation, self.bert, self.schema, thresholds, device)
+        self._guard = None
+        if self._inheritance and known:
+            exam = Exam(known, self.bert, self.schema, thresholds, device)
+            self._guard = Guard(copy.deepcopy(self.average), self._inheritance, exam, self._validation)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -88,7 +95,7 @@ class Training:
         elif (folder / WEIGHTS_FILE).exists():
             raise ModelError(f"{folder} holds a model that training would overwrite: choose another folder")
         else:
-            write_manifest(folder, Manifest(network=config))
+            write_manifest(folder, Manifest(network=config, thresholds=thresholds))
             write_schema(folder, self.schema)
 
     def run(self) -> Iterator[Progress]:
@@ -102,15 +109,15 @@ class Training:
                     coming = reader.submit(self._draw, self.rounds_done + 1)
                 losses = self._learn(examples)
                 self.rounds_done += 1
-                report, is_best = None, False
-                if self.rounds_done % plan.validate_every == 0 or self.rounds_done == plan.rounds:
-                    report = self._validate()
-                    merit = report.measures["detection"].f1 + report.measures["arguments"].f1
-                    if is_best := merit >= self.best:
-                        self.best = merit
-                        write_weights(self.folder, self.average)
+                is_due = self.rounds_done % plan.validate_every == 0 or self.rounds_done == plan.rounds
+                progress = self._validate(losses) if is_due else Progress(self.rounds_done, losses, None, is_best=False)
                 self._checkpoint()
-                yield Progress(self.rounds_done, losses, report, is_best)
+                yield progress
+        if not (self.folder / WEIGHTS_FILE).exists():
+            raise ModelError(
+                "the tuned model is worse than the one that it started from, so no weights were written. "
+                "Check the labels, add notices, or lower --learning-rate, and train into another folder"
+            )
 
     def _draw(self, number: int) -> Round:
         rng = random.Random(f"{self.plan.seed} {number}")
@@ -143,22 +150,18 @@ class Training:
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 3.0)
         self.optimizer.step()
         if self._inheritance and self.plan.pull:
-            self._inheritance.pull_back(self.plan.pull * pace)
+            self._inheritance.pull_back(self.network, self.plan.pull * pace)
         kept = min(_AVERAGING, self.steps_done / (self.steps_done + 10))
         for average, current in zip(self.average.parameters(), self.network.parameters(), strict=True):
             average.lerp_(current.detach(), 1 - kept)
 
-    def _validate(self) -> Report:
-        if not self._validation_features:
-            passages = [Passage.of(notice.document) for notice in self.validation]
-            self._validation_features = list(zip(passages, self.bert.features(passages), strict=True))
-        results = []
-        for start in range(0, len(self.validation), self.plan.batch_size):
-            batch, features = zip(*self._validation_features[start : start + self.plan.batch_size], strict=True)
-            for detection in self.average.detect(Batch(batch, self.device), torch.cat(features)):
-                output = examine(self.average, detection, self.schema)
-                results.append(decode(output, self.schema, Thresholds()).events if output else ())
-        return score(self.validation, results, self.schema)
+    def _validate(self, losses: dict[str, float]) -> Progress:
+        network, comparison = self._guard.review(self.average) if self._guard else (self.average, None)
+        report = comparison.own_after if comparison else self._validation.score(network)
+        if is_best := report.merit >= self.best and not (comparison and comparison.is_worse):
+            self.best = report.merit
+            write_weights(self.folder, network)
+        return Progress(self.rounds_done, losses, report, is_best, comparison)
 
     def _checkpoint(self) -> None:
         state = {name: getattr(self, name).state_dict() for name in ("network", "average", "optimizer")}

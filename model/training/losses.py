@@ -11,7 +11,8 @@ from torch.nn.functional import softplus
 from model.network.base import Detection, EventLogits, Network
 from model.network.heads import BEGIN, CLASSES, INSIDE, OUTSIDE
 from model.network.layout import Layout
-from model.runtime.inference import WORTH_A_LOOK, scores
+from model.runtime.inference import scores
+from model.runtime.reading import WORTH_A_LOOK
 from model.schema import Schema
 from model.text.mentions import Entity, group_entities, tagged_mentions
 from model.training.alignment import Example
@@ -28,7 +29,8 @@ def joint_loss(network: Network, detection: Detection, example: Example, schema:
     true_types = sorted(set(example.event_types))
     losses = {"detection": _detection_loss(detection, example, true_types)}
     peaks = detection.logits.detach().amax(0)
-    suspected = [t for t in peaks.argsort(descending=True).tolist() if peaks[t] > WORTH_A_LOOK and t not in true_types]
+    not_false = {*true_types, *example.open_types}
+    suspected = [t for t in peaks.argsort(descending=True).tolist() if peaks[t] > WORTH_A_LOOK and t not in not_false]
     type_list = true_types + suspected[:_MOST_FALSE_TYPES] * network.knows_no_role
     if not type_list:
         return losses
@@ -57,7 +59,7 @@ def _detection_loss(detection: Detection, example: Example, true_types: list[int
     """
     logits = detection.logits
     absent = torch.ones(logits.shape[1], dtype=torch.bool, device=logits.device)
-    absent[true_types] = False
+    absent[true_types + example.open_types] = False
     loss = softplus(logits.amax(0)[absent]).sum() + softplus(logits[:, absent]).mean(0).sum()
     for t in true_types:
         evidence = torch.from_numpy(example.evidence[:, t]).to(logits.device)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from model.events import Argument, Event
-from model.schema import Schema
+from model.schema import Schema, market_types
 from model.text.folding import fold
 from model.training.data import Label, Notice
 
@@ -53,7 +53,13 @@ class Report:
     false_alarms: int = 0
     errors: list[tuple[Notice, list[str]]] = field(default_factory=list)
 
+    @property
+    def merit(self) -> float:
+        """What chooses between two sets of weights."""
+        return self.measures["detection"].f1 + self.measures["arguments"].f1
+
     def add(self, notice: Notice, events: Sequence[Event]) -> None:
+        events = [event for event in events if event.type not in notice.unlabelled]
         labelled_types, found_types = {label.type for label in notice.events}, {event.type for event in events}
         for name in labelled_types | found_types:
             for tally in (self.measures["detection"], self.detection_by_type[name]):
@@ -62,7 +68,8 @@ class Report:
             error for label, event in pair(notice.events, events) for error in self._add_pair(notice, label, event)
         ]
         if notice.events:
-            agreed = {label.type for label in notice.events if label.master} == {e.type for e in events if e.master}
+            masters = {event.type for event in events if event.master}
+            agreed = {label.type for label in notice.events if label.master} == (masters & market_types() or masters)
             self.master.add(agreed, 1, 1)
             if not agreed and labelled_types == found_types:
                 errors.append("wrong master")

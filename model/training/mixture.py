@@ -8,15 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
-from model.schema import Schema
+from model.schema import Schema, market_types
 from model.text.passage import Passage
 from model.training.alignment import Example, align, evidence_ranges, occurrences
 from model.training.data import Notice
+from model.training.digests import among_names, as_item, digest_of
 from model.training.generator import Issuer, generate
 from model.training.noise import roughen
-from model.training.swaps import shift_dates, swap_codes, swap_names
+from model.training.swaps import disguise
 
 _ORDINARY_SHARE = 0.16
+_IN_A_DIGEST, _AMONG_NAMES = 0.1, 0.1
+"""Shares of the drawn notices that are fit to be items of a round-up."""
 
 
 @dataclass
@@ -46,16 +49,30 @@ class Mixture:
         if self.ordinary and chance < _ORDINARY_SHARE:
             with_body = max(rng.choices(self.ordinary, k=3), key=lambda notice: bool(notice.body))
             passage = Passage.of(with_body.document)
-            return align(passage.excerpt(self._telling_windows(passage, rng, 1)), [], self.schema)
+            return align(passage.excerpt(self._telling_windows(passage, rng, 1)), [], self.schema, with_body.unlabelled)
         is_built_in = chance >= 1 - self.generated_share
         if is_built_in and (not self.rehearsed or rng.random() < 1 / 3):
-            notice = Notice.model_validate(generate(rng, self.issuers))
+            notice = Notice.model_validate(generate(rng, self.issuers) | {"unlabelled": market_types()})
         else:
             notice = rng.choice(self.rehearsed if is_built_in else self.labelled)
             if rng.random() < 0.9:
-                notice = shift_dates(swap_codes(swap_names(notice, rng, self.issuers), rng), rng)
+                notice = disguise(notice, rng, self.issuers)
+            notice = self._among_others(notice, rng)
         notice = roughen(notice, rng, self._fillers, self._titles)
-        return align(self._abridge(notice, rng), notice.events, self.schema)
+        return align(self._abridge(notice, rng), notice.events, self.schema, notice.unlabelled)
+
+    def _among_others(self, notice: Notice, rng: random.Random) -> Notice:
+        chance = rng.random()
+        if chance >= _IN_A_DIGEST + _AMONG_NAMES or not self._items or not (item := as_item(notice)):
+            return notice
+        if chance < _AMONG_NAMES:
+            return among_names(item, rng, self.issuers)
+        others = [disguise(other, rng, self.issuers) for other in rng.choices(self._items, k=rng.randint(1, 4))]
+        return digest_of([item, *others], rng)
+
+    @cached_property
+    def _items(self) -> list[Notice]:
+        return [item for notice in (*self.labelled, *self.rehearsed) if (item := as_item(notice))]
 
     def _abridge(self, notice: Notice, rng: random.Random) -> Passage:
         """A long notice keeps the windows that its labels need, and two others."""

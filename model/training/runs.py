@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from model.errors import DataError, ModelError
 from model.network.config import NetworkConfig
-from model.schema import Schema, built_in
+from model.schema import Schema, built_in, market_types
 from model.thresholds import Thresholds
 from model.training.calibration import Trial, calibrate
 from model.training.data import Notice, split_off
@@ -15,13 +15,14 @@ from model.training.mixture import Mixture
 from model.training.plan import Plan
 from model.training.schema_file import read_schema
 from model.training.tables import read_issuers
+from model.training.written import written_notices
 
 if TYPE_CHECKING:
     from model.training.distillation import ScreenReport, Track
     from model.training.loop import Training
 
-WRITTEN_NOTICES = Path(__file__).parent / "notices"
 _USUAL_SHARE, _REHEARSING_SHARE = 0.3, 0.65
+_MOST_DRAWS_OF_A_NOTICE = 30
 
 
 def open_training(
@@ -42,15 +43,18 @@ def open_training(
     """Checks the data, and returns a run that is ready to start or resume. `encoder` is a local copy of the plan's.
 
     With `generated` None, the generator has its usual share if the schema has its types. A plan that pulls
-    the model back also rehearses the notices that the default model learned from.
+    the model back also rehearses the notices that the default model learned from, and is checked on the others.
     """
     schema = schema_for(schema_file, start_from)
     labelled, held = read_training_data(files, validation, schema, warn)
     if generated is None:
-        generated = (_REHEARSING_SHARE if plan.pull else _USUAL_SHARE) * _has_built_in_types(schema)
+        generated = (_rehearsing_share(plan, len(labelled)) if plan.pull else _USUAL_SHARE) * _has_built_in_types(
+            schema
+        )
     mixture = _mixture(schema, labelled, ordinary, issuers, generated)
-    if plan.pull and generated:
-        mixture.rehearsed = read_notices(sorted(WRITTEN_NOTICES.glob("*.jsonl")), schema)
+    known: list[Notice] = []
+    if plan.pull and _has_built_in_types(schema):
+        mixture.rehearsed, known = written_notices(schema)
 
     from model.runtime.device import choose_device
     from model.runtime.folder import read_model
@@ -58,7 +62,14 @@ def open_training(
 
     network = read_model(start_from)[0].network if start_from else _with_lasting_encoder(plan.network)
     plan = plan.model_copy(update={"network": network})
-    return Training(plan, mixture, held, out, choose_device(device), start_from=start_from, encoder=encoder)
+    return Training(
+        plan, mixture, held, out, choose_device(device), start_from=start_from, encoder=encoder, known=known
+    )
+
+
+def _rehearsing_share(plan: Plan, notices: int) -> float:
+    """A handful of notices that made up a third of all draws would outweigh everything else."""
+    return max(_REHEARSING_SHARE, 1 - notices * _MOST_DRAWS_OF_A_NOTICE / (plan.rounds * plan.round_size))
 
 
 def schema_for(schema_file: Path | None, start_from: Path | None) -> Schema:
@@ -132,7 +143,8 @@ def _mixture(
 
 
 def _has_built_in_types(schema: Schema) -> bool:
-    return all(built_in()[part].keys() <= getattr(schema, part).keys() for part in ("types", "roles"))
+    types, roles = built_in()["types"].keys() - market_types(), built_in()["roles"].keys()
+    return schema.types.keys() >= set(types) and schema.roles.keys() >= set(roles)
 
 
 def _with_lasting_encoder(network: NetworkConfig) -> NetworkConfig:

@@ -27,6 +27,12 @@ _DATE = re.compile(
 _DATE_NUMBER = re.compile(r"二[〇○OＯ0零]..|[一二三四五六七八九十]+|\d{1,4}")
 
 
+def disguise(notice: Notice, rng: random.Random, issuers: Sequence[Issuer]) -> Notice:
+    """Dates move by whole weeks, so that their weekdays hold."""
+    renamed = swap_codes(swap_names(notice, rng, issuers), rng)
+    return shift_dates(renamed, timedelta(weeks=rng.randint(-150, 150)))
+
+
 def rewrite(notice: Notice, change: Callable[[str], str]) -> Notice:
     """Applies one change to the text and to every string of its labels."""
     events = [
@@ -76,9 +82,8 @@ def swap_codes(notice: Notice, rng: random.Random) -> Notice:
     )
 
 
-def shift_dates(notice: Notice, rng: random.Random) -> Notice:
-    """Moves every date by the same whole weeks, each in its own spelling."""
-    shift = timedelta(weeks=rng.randint(-150, 150))
+def shift_dates(notice: Notice, shift: timedelta) -> Notice:
+    """Moves every date, each in its own spelling."""
     written = [fold(text) for text in _DATE.findall(notice.title + notice.body)]
     reference = notice.document.day or next(filter(None, map(full_date, written)), date(2021, 7, 1))
     calendar = DateReader(reference, written)

@@ -10,6 +10,7 @@ from monitor.book.facts import Fact
 
 NAME_ROLES = ("short_name", "security_name", "company")
 MAX_CONTRADICTIONS = 10
+_LAST_CHANCES = ("delisting_period", "early_redemption")
 
 
 def first_value(event: EventJson, *roles: str) -> str | None:
@@ -32,7 +33,13 @@ def terms_of(fact: Fact) -> Terms:
         "effective_time": fact.clock.isoformat() if fact.clock and not is_of_a_whole_day else None,
         # Relays write a suspension's last moment as a day, and as that day's opening.
         "until": until[:10] if until and fact.type == "suspension" else until,
-    }
+    } | _last_day(fact)
+
+
+def _last_day(fact: Fact) -> Terms:
+    """For a call or a delisting period, the last day to sell matters more than any other."""
+    role = "last_trading_date"
+    return {role: fact.latest_with(role).value(role)} if fact.type in _LAST_CHANCES else {}
 
 
 def as_told(entry: Entry, fact: Fact | None) -> EventJson:
@@ -52,6 +59,8 @@ def as_told(entry: Entry, fact: Fact | None) -> EventJson:
             arguments = {role: one for role, one in arguments.items() if not role.startswith("effective_")}
         infer("effective_date", fact.day.isoformat() if fact.day else None)
         infer("effective_time", fact.clock.isoformat() if fact.clock else None)
+        for role, day in _last_day(fact).items():
+            infer(role, day)
         end = fact.open_end
         if fact.end and not (end and end.entry is entry):
             arguments = {role: one for role, one in arguments.items() if role not in ("until", "duration")}

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from model import Document, Exchange, Security, read_code
 from monitor.announcements.feeds import records_in, translate
+from monitor.announcements.feeds.fields import OTHER_CODES
 from monitor.announcements.published import parse_published
 from monitor.identifiers import digest
 from monitor.settings import MAX_MESSAGE_BYTES
@@ -133,6 +134,7 @@ class Announcement:
 
     @property
     def document(self) -> Document:
+        others = self.extra.get(OTHER_CODES)
         return Document(
             id=self.id,
             title=self.title,
@@ -140,6 +142,7 @@ class Announcement:
             published=self.published,
             security_code=self.security_code,
             short_name=self.short_name,
+            other_codes=tuple(code for code in others if isinstance(code, str)) if isinstance(others, list) else (),
         )
 
     def to_message(self) -> bytes:

@@ -15,6 +15,8 @@ _WEEKDAY = re.compile(r" ?(?:星期|周)[一二三四五六日天]")
 _HALF_DAY = re.compile(r"[上下]午 ?| ?[AP]M")
 _CLOCK = re.compile(r"(\d\d?)[:时点](\d\d)分?(?::?(\d\d)秒?(?:[.,:](\d+))?)? ?(.*)")
 _ZERO_ZONE = re.compile(r"(?:UTC|GMT)$")
+_HOUR_STAMP = re.compile(r"20\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[01]\d|2[0-3])")
+"""2026030510 is ten o'clock on 5 March; as seconds it would lie in 2034."""
 _EPOCH = re.compile(r"(\d{9,10})(?:(\d{3})(?:\d{3}){0,2})?(?:\.\d+)?")
 
 
@@ -33,7 +35,11 @@ def parse_published(written: str) -> date | datetime:
 def _read_epoch(text: str) -> datetime | None:
     match = _EPOCH.fullmatch(text)
     # 202604030931 is a date and a time; as milliseconds it would lie in 1976.
-    if match is None or (len(text) > 10 and text.startswith(("19", "20")) and len(match[1]) == 9):
+    if (
+        match is None
+        or _HOUR_STAMP.fullmatch(text)
+        or (len(text) > 10 and text.startswith(("19", "20")) and len(match[1]) == 9)
+    ):
         return None
     return datetime.fromtimestamp(int(match[1]), BEIJING).replace(microsecond=int(match[2] or 0) * 1000)
 

@@ -15,7 +15,15 @@ EventJson = dict[str, Any]
 """An event as `extract --json` prints it, with the text of its evidence."""
 
 STOPS = ("suspension", "temporary_halt")
-EXITS = ("listing_suspension", "delisting_period", "listing_termination", "delisting", "maturity_redemption")
+EXITS = (
+    "listing_suspension",
+    "delisting_period",
+    "listing_termination",
+    "delisting",
+    "maturity_redemption",
+    "early_redemption",
+)
+WARNINGS = ("risk_warning", "risk_warning_lifted")
 RELAY_DAYS = timedelta(4)
 """How long after a fact an undated notice may still be a copy of its own."""
 CORRECTION_DAYS = timedelta(10)
@@ -32,7 +40,7 @@ class Mark(StrEnum):
     """What the words around an event add to it."""
 
     CONTINUES = auto()
-    """It is about a stop that is running: 停牌进展, 继续停牌."""
+    """It is about a stop or a delisting period that is running: 停牌进展, 继续停牌, 第三次风险提示."""
     POSTPONES = auto()
     """It says that the stop goes on where it might have ended: 延期复牌, 继续停牌."""
     LATER_DAY = auto()
@@ -199,4 +207,6 @@ class Entry:
         )
         if self.type in EXITS:
             return day + EXIT_DAYS
+        if self.type in WARNINGS:
+            day += CORRECTION_DAYS
         return day + NOTICE_DAYS if self.reading.calls_off or self.has(Mark.CORRECTS) else day

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from model import CLOSE, TradingCalendar, fold
 from monitor.announcements.revisions import midnight
 from monitor.book.authority import choose_day, contest
-from monitor.book.entries import CORRECTION_DAYS, EXITS, RELAY_DAYS, STOPS, Entry, Mark
+from monitor.book.entries import CORRECTION_DAYS, EXITS, RELAY_DAYS, STOPS, WARNINGS, Entry, Mark
 from monitor.book.facts import Fact
 
 REVIVAL_DAYS = timedelta(90)
@@ -254,8 +254,7 @@ class _Matcher:
             self._join(same, entry)
             return
         last = next((fact for fact in self._standing(entry.type) if _may_join(entry, fact)), None)
-        if last and entry.type in EXITS and not self._is_relisted_since(last):
-            # A security leaves the market once.
+        if last and self._can_only_repeat(entry, last):
             if not (entry.day and last.day):
                 self._join(last, entry)
                 return
@@ -267,8 +266,12 @@ class _Matcher:
             return
         self._begin(entry)
 
-    def _is_relisted_since(self, fact: Fact) -> bool:
-        return any(listing.slot > fact.slot + _DAY for listing in self._standing("listing"))
+    def _can_only_repeat(self, entry: Entry, fact: Fact) -> bool:
+        """A security leaves the market once. Its warning does not change the same way twice within days."""
+        if entry.type in WARNINGS:
+            return entry.announced.date() <= fact.lead.starts.date() + CORRECTION_DAYS
+        is_relisted = any(listing.slot > fact.slot + _DAY for listing in self._standing("listing"))
+        return entry.type in EXITS and not is_relisted
 
 
 def _is_alive(stop: Fact, entry: Entry) -> bool:

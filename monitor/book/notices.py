@@ -8,46 +8,17 @@ from datetime import date, datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from model import Document, Event, Schema, Security, SecurityKind, Span, fold, kinds_named, market_named, read_code
+from model import Event, Schema, Security, SecurityKind, fold, kinds_named, market_named, read_code
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Extracted, Position, Revision, oldest_first, start_of
 from monitor.book.directory import MAX_NAME_LENGTH, Naming, Reference, Role
-from monitor.book.entries import EXITS, STOPS, Entry, EventJson, Mark, Origin, Reading, plausible
+from monitor.book.entries import STOPS, Entry, EventJson, Origin, Reading, plausible
+from monitor.book.marks import called_off, is_progress, marks_of_event, marks_of_notice, marks_of_title, title_of
 from monitor.book.sightings import header_of, security_of, sightings_in
 from monitor.identifiers import digest
 
-_SENTENCE_LENGTH = 120
 _MOST_GONE = 8
-_TITLE_LENGTH = 300
 _NAMES_OF_A_SECURITY = ("security_code", "short_name", "security_name")
-
-_WITHDRAWN_FILING = re.compile(r"[(【\[]已?(?:取消|作废|撤销)[)】\]]")
-_POSTPONES = re.compile(
-    r"继续停牌|延长.{0,4}停牌|停牌延期|(?:延期|延迟|推迟|暂不|暂缓|取消|无法按期|不能按期)复牌|复牌延期"
-)
-_PROGRESS = re.compile(f"停牌|进展|{_POSTPONES.pattern}")
-_PLANNED = re.compile(r"(?:原定|原计划|原拟|原预计|无法|不能)[^,]{0,6}$")
-_CONTINUES = re.compile(r"停牌[^暨]{0,6}进展|停牌期[间满届]")
-_GOES_ON = re.compile(r"继续(?:停牌|暂停)|延期复牌")
-_ABOUT_THE_PAST = re.compile(r"停牌前|不停牌|转股")
-_SECOND_HAND = re.compile(r"意见|说明|议案|股东大?会|董事会决议")
-_RESUMES = re.compile(r"(?<!延期|延迟|推迟|暂不|暂缓|取消|按期)复牌(?!延期)")
-_CORRECTS = re.compile(
-    r"更正|修正|(?:调整|变更).{0,4}[停复摘]牌(?:时间|日)|[停复摘]牌(?:时间|日期?)的?(?:调整|变更)|提前复牌"
-)
-_HEDGE = re.compile(r"预计|预期|不超过|不晚于|不迟于|不少于|最[长多迟晚]|至[少多]|以内|日内|原则上|争取|累计|左右|暂定")
-_AGAIN = re.compile(r"(?:再次|再度|[二两三]次|二度).{0,6}临时?停")
-_RISK = re.compile(r"(?:上市|摘牌)的?(?:第.{1,3}次)?风险提示")
-_CALLS_OFF = re.compile(
-    r"(?:取消|撤销|撤回|不再?)(?:本次|此次|公司|股票|申请|实施|临时)*(停牌|摘牌|暂停上市|终止上市)(?!风险)"
-)
-_IS_CALLED_OFF = re.compile(r"(停牌)(?:申请|事项|安排)?的?(?:取消|撤销|撤回)(?=的?(?:提示性)?公告|$)")
-_CALLED_OFF = {
-    "停牌": STOPS,
-    "摘牌": ("delisting",),
-    "暂停上市": ("listing_suspension",),
-    "终止上市": ("listing_termination",),
-}
 
 
 class _Read(NamedTuple):
@@ -124,10 +95,10 @@ def quoted(event: Event, evidence: str) -> EventJson:
 
 def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
     found, announcement = revision.found, revision.found.announcement
-    document, title = announcement.document, _WITHDRAWN_FILING.sub("", fold(announcement.title[:_TITLE_LENGTH]))
-    words = _CALLS_OFF.findall(title) + _IS_CALLED_OFF.findall(title)
-    calls_off = frozenset(kind for word in words for kind in _CALLED_OFF[word])
-    if not (found.events or calls_off or _PROGRESS.search(title)):
+    document = announcement.document
+    title = title_of(document)
+    calls_off = called_off(title, document, found.events)
+    if not (found.events or calls_off or is_progress(title)):
         return
     blank = Entry(
         id=digest(str(announcement.revision), "notice"),
@@ -138,7 +109,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         first_seen=revision.first_seen,
         is_muted=revision.is_muted,
     )
-    references, title_marks = _references(found.events, announcement), _title_marks(title)
+    references, title_marks = _references(found.events, announcement), marks_of_title(title)
     stated: dict[tuple[str | None, str], set[date | None]] = {}
     for event, reference in zip(found.events, references, strict=True):
         stated.setdefault((reference.lookup, event.type), set()).add(_day(event))
@@ -157,7 +128,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         days = {day for code in (event.value("security_code"), None) for day in earlier.get((code, event.type), ())}
         reading = Reading(
             reference,
-            _marks(event, document, title, title_marks),
+            marks_of_event(event, document, title, title_marks),
             _anchors(event, schema),
             frozenset(filter(None, days - stated[reference.lookup, event.type])),
             frozenset(gone[event.type]),
@@ -168,13 +139,9 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         written = quoted(event, document.quote(event.evidence))
         yield replace(blank, id=found.event_id(ordinal), event=written, reading=reading, ordinal=ordinal)
 
-    is_progress = _PROGRESS.search(title) and not _ABOUT_THE_PAST.search(title)
     states_trading = any(event.type in (*STOPS, "resumption") for event in found.events)
-    if (calls_off or is_progress) and not states_trading and (filer := _filer(announcement, title)):
-        marks = set(title_marks)
-        if _SECOND_HAND.search(title):  # An adviser's opinion on a postponement is filed on any day.
-            marks -= {Mark.POSTPONES}
-        yield replace(blank, reading=Reading(filer, frozenset(marks - {Mark.ABOUT_A_STOP}), calls_off=calls_off))
+    if (calls_off or is_progress(title)) and not states_trading and (filer := _filer(announcement, title)):
+        yield replace(blank, reading=Reading(filer, marks_of_notice(title), calls_off=calls_off))
 
 
 def _day(event: Event) -> date | None:
@@ -213,50 +180,6 @@ def _filer(announcement: Announcement, title: str) -> Reference | None:
         return None if kinds and security.kinds and not kinds & security.kinds else Reference(security)
     name = announcement.short_name or (title.partition(":")[0] if 2 <= title.find(":") <= 8 else None)
     return Reference(name=fold(name)[:MAX_NAME_LENGTH]) if name and not read_code(name) else None
-
-
-def _title_marks(title: str) -> set[Mark]:
-    found = {
-        Mark.POSTPONES: _POSTPONES.search(title) and not _RESUMES.search(title),
-        Mark.CONTINUES: _POSTPONES.search(title) or _CONTINUES.search(title),
-        Mark.ABOUT_A_STOP: "停牌" in title and not _RESUMES.search(title),
-        Mark.CORRECTS: _CORRECTS.search(title),
-    }
-    return {mark for mark, is_there in found.items() if is_there}
-
-
-def _marks(event: Event, document: Document, title: str, title_marks: set[Mark]) -> frozenset[Mark]:
-    marks, evidence = set(title_marks), fold(document.quote(event.evidence))
-    if event.type not in STOPS:
-        is_put_off = event.type == "resumption" and Mark.POSTPONES in marks and _is_only_planned(event, document)
-        marks &= {Mark.CORRECTS, Mark.POSTPONES} if is_put_off else {Mark.CORRECTS}
-        if event.type in EXITS and _RISK.search(title) and not _day(event):
-            marks.add(Mark.ONLY_A_RISK)
-        return frozenset(marks)
-    if _GOES_ON.search(evidence):
-        marks |= {Mark.CONTINUES, Mark.POSTPONES, Mark.LATER_DAY}
-    if _AGAIN.search(title + evidence):
-        marks.add(Mark.AGAIN)
-    lengths = (argument for role in ("duration", "until") if (argument := event.arguments.get(role)))
-    if any(
-        _HEDGE.search(_before(document, span) + document.quote(replace(span, end=span.end + 2)))
-        for argument in lengths
-        for span in argument.mentions
-    ):
-        marks.add(Mark.EXPECTED_END)
-    return frozenset(marks)
-
-
-def _is_only_planned(event: Event, document: Document) -> bool:
-    """A postponement recites the day that it gives up: 原定于3月16日复牌."""
-    day = event.arguments.get("effective_date")
-    return not day or any(_PLANNED.search(_before(document, one)) for one in day.mentions)
-
-
-def _before(document: Document, span: Span) -> str:
-    """The span's sentence, as far as the span."""
-    text = document.quote(Span(span.field, max(span.start - _SENTENCE_LENGTH, 0), span.start))
-    return re.split("[。;]", fold(text))[-1]
 
 
 def _anchors(event: Event, schema: Schema) -> tuple[str, ...] | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from monitor.announcements.revisions import midnight
-from monitor.book.entries import EXITS, STOPS
+from monitor.book.entries import EXITS, STOPS, Mark
 from monitor.book.facts import Fact
 
 STOPPED = ("suspended", "halted", "listing_suspended")
@@ -15,12 +15,14 @@ STOPPED = ("suspended", "halted", "listing_suspended")
 _WAY_OUT = {
     "listing_suspension": "listing_suspended",
     "last_trading_date": "trading_ended",
+    "early_redemption": "trading_ended",
     "listing_termination": "listing_terminated",
     "maturity_redemption": "matured",
     "delisting": "delisted",
 }
 """A security moves only down this list, unless it is listed again."""
 _STAGES = {status: stage for stage, status in enumerate(_WAY_OUT.values(), 1)}
+_REPAYMENTS = ("maturity_redemption", "early_redemption")
 _LISTINGS = ("listing", "bond_transfer")
 _AT_ONE_MOMENT = (
     "until",
@@ -112,6 +114,10 @@ def _steps(fact: Fact, resumed: dict[object, Fact]) -> Iterator[Step]:
     first = fact.entries[0]
     if fact.type in ("listing_termination", "delisting") and fact.day and not first.day and first.slot < fact.starts:
         yield Step(fact.type, first.slot, first.slot, False, first.id, fact, is_dated=False)
+    if fact.type == "delisting_period" and not fact.day:
+        # Its first notice comes while the shares are still stopped. A reminder shows that they trade.
+        for reminder in [entry for entry in fact.entries if entry.has(Mark.CONTINUES)][:1]:
+            yield Step(fact.type, reminder.slot, reminder.slot, False, reminder.id, fact)
     last = fact.latest_with("last_trading_date")
     if last_day := last.moment("last_trading_date"):
         over = last_day + _DAY
@@ -153,11 +159,11 @@ class _Timeline:
                 self._begin("trading" if step.is_dated else "unknown", step).is_leaving = False
             elif step.is_dated and now.status in ("unknown", "delisting_announced"):
                 self._begin("trading", step).is_leaving = False
-        elif step.kind == "delisting_period":
+        elif step.kind == "delisting_period" and step.is_dated:
             if now.status not in ("delisting_period", "trading_ended", "delisted", "matured"):
                 self._begin("delisting_period", step)
         elif step.kind in EXITS and step.kind != "listing_suspension" and not step.is_dated:
-            if step.kind != "maturity_redemption" and stage <= 1 and not now.is_leaving:
+            if step.kind not in _REPAYMENTS and stage <= 1 and not now.is_leaving:
                 self._announce_exit(step, now)
         elif _STAGES[_WAY_OUT[step.kind]] > stage:
             self._begin(_WAY_OUT[step.kind], step)

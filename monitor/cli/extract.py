@@ -38,15 +38,17 @@ def extract(
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise MonitorError(f"--html takes the page to write, which must end in .html, not {html}")
     documents = Documents(files)
+    refused: list[Document] = []
     if documents:
         extractor = load_extractor(settings_with(model, device))
-        results = zip(documents, extract_with_progress(extractor, documents), strict=True)
+        read = zip(documents, extract_with_progress(extractor, documents, refused), strict=True)
+        results = ((document, extraction) for document, extraction in read if document not in refused)
         shown = list(_print_json(results) if as_json else results)
         if not as_json:
             _print_table(shown, extractor.schema)
         if html:
             _write_page(html, shown, extractor.schema)
-    if documents.skipped:
+    if documents.skipped or refused:
         raise typer.Exit(1)
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from model import Document, Extraction, Extractor
+from model import Document, DocumentRefused, Extraction, Extractor
+from monitor.terminal import tell
 
 if TYPE_CHECKING:
     from monitor.settings import Settings
@@ -41,11 +42,19 @@ def load_extractor(settings: "Settings") -> Extractor:
     )
 
 
-def extract_with_progress(extractor: Extractor, documents: Sequence[Document]) -> Iterator[Extraction]:
+def extract_with_progress(
+    extractor: Extractor, documents: Sequence[Document], refused: list[Document] | None = None
+) -> Iterator[Extraction]:
+    """A document that is refused is named, gives no events, and is added to `refused`."""
     import sys
 
     from rich.console import Console
     from rich.progress import Progress
+
+    def on_refusal(refusal: DocumentRefused) -> None:
+        tell(f"error: {refusal}")
+        if refused is not None:
+            refused.append(refusal.document)
 
     console = Console(stderr=True)
     # Results that go to a pipe must not be diverted to the bar's terminal.
@@ -53,7 +62,7 @@ def extract_with_progress(extractor: Extractor, documents: Sequence[Document]) -
         console=console, transient=True, disable=not console.is_terminal, redirect_stdout=sys.stdout.isatty()
     )
     with bar:
-        yield from bar.track(extractor.stream(documents), len(documents), description="Extracting")
+        yield from bar.track(extractor.stream(documents, on_refusal), len(documents), description="Extracting")
 
 
 class Documents(list[Document]):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from model import Document
 from monitor.cli.model_options import DeviceOption, ModelOption, extract_with_progress, load_extractor, settings_with
 from monitor.terminal import printable, tell
 
@@ -62,14 +63,19 @@ def test(
     _warn(dry_run.rules)
     with Inputs(files, settings.feed_fields) as inputs:
         announcements = list(inputs)
+    refused: list[Document] = []
     if announcements:
         extractor = load_extractor(settings)
-        extractions = extract_with_progress(extractor, [announcement.document for announcement in announcements])
+        extractions = extract_with_progress(
+            extractor, [announcement.document for announcement in announcements], refused
+        )
         for announcement, extraction in zip(announcements, extractions, strict=True):
+            if announcement.document in refused:
+                continue
             report = dry_run.take(announcement, extraction.events)
             lines = [json.dumps(report, ensure_ascii=False)] if as_json else map(printable, _lines(report))
             print(*lines, sep="\n")
-    if inputs.skipped:
+    if inputs.skipped or refused:
         raise typer.Exit(1)
 
 

@@ -31,7 +31,9 @@ def train(
     ] = None,
     generated: Annotated[
         float | None,
-        typer.Option(min=0, max=0.8, help="The share of built-in notices. [default: 0.3, or 0.65 with a pull]"),
+        typer.Option(
+            min=0, max=0.95, help="The share of built-in notices. [default: 0.3, or at least 0.65 with a pull]"
+        ),
     ] = None,
     start_from: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="A model to train further, or `default`. Its shape is kept.")

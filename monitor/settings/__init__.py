@@ -50,7 +50,7 @@ class Settings(BaseSettings):
     analyst_role: str = Field("dlemc_analyst", pattern=r"^[a-z_][a-z0-9_]*$", max_length=63)
 
     alert_prefix: TopicName = "alerts."
-    watch: Annotated[tuple[str, ...], NoDecode] = ("halts", "delistings")
+    watch: Annotated[tuple[str, ...], NoDecode] = ("halts", "delistings", "market")
     alert_retention_days: float = Field(30, ge=0, le=36_500)
     receivers: Receivers = Field(default_factory=dict)
     rules: tuple[RuleSettings, ...] = ()

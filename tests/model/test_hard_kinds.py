@@ -36,11 +36,16 @@ KINDS = {
         HEAD + "2027年3月5日，本公司在产权交易所摘牌，受让了一家物流企业三成股权。股票无需停牌。",
         [],
     ),
-    "three events and Latin letters": (
+    "four events and Latin letters": (
         "关于实施其他风险警示暨停牌的公告",
         HEAD + "本公司股票2027年3月9日停牌1天，2027年3月10日起复牌，"
         "股票简称自2027年3月10日起由“澹台精化”变更为“ST澹台”。",
-        ["suspension 605993 2027-03-09", "resumption 605993 2027-03-10", "name_change 605993 2027-03-10"],
+        [
+            "suspension 605993 2027-03-09",
+            "resumption 605993 2027-03-10",
+            "name_change 605993 2027-03-10",
+            "risk_warning 605993 2027-03-10",
+        ],
     ),
     "two bonds and one date": (
         "关于“25枫桥03”等两只债券付息的通知",

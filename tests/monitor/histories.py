@@ -8,13 +8,14 @@ from tests.monitor.helpers import finished_job
 NAMES = {"600001": "岚湖科技", "000002": "沅舟精工", "127003": "浦原转债"}
 TYPES = ["suspension"] * 8 + ["resumption"] * 9 + ["temporary_halt"] * 4 + ["listing", "name_change"]
 EXITS = ["listing_suspension", "listing_termination", "delisting", "maturity_redemption"]
+MARKET = ["delisting_period", "early_redemption", *["risk_warning", "risk_warning_lifted"] * 2]
 TITLES = ["公告"] * 6 + ["停牌公告", "停牌进展公告", "延期复牌公告", "重组进展公告", "更正公告", "关于取消停牌的公告"]
 
 
 def history(seed, length=40, *, muted_share=0.0):
     """Jobs in the order of Kafka. Some revise an earlier one, and some give a name alone or digits alone."""
     draw, day, jobs = random.Random(seed), date(2024, 1, 2), []
-    types = TYPES + EXITS * (seed % 4 == 0)
+    types = TYPES + EXITS * (seed % 4 == 0) + MARKET * (seed % 3 == 1)
     codes = draw.sample(list(NAMES), draw.choice((1, 1, 3)))
 
     def event():

@@ -8,11 +8,11 @@ import sys
 
 import pytest
 
-from model import Extractor
+from model import Extractor, Schema
 from monitor.announcements.files import read_announcements
 from monitor.sandbox.demo import EXAMPLES
 
-WATCHED = {"suspension", "temporary_halt", "resumption", "delisting", "listing_suspension", "listing_termination"}
+WATCHED = Schema.load().watched
 
 # Type, code and effective date of every event, by example.
 EXPECTED = {
@@ -23,6 +23,7 @@ EXPECTED = {
     "risk-warning": [
         ("name_change", "601973", "2026-04-29"),
         ("resumption", "601973", "2026-04-29"),
+        ("risk_warning", "601973", "2026-04-29"),
         ("suspension", "601973", "2026-04-28"),
     ],
     "newswire": [("suspension", "688972", "2026-07-21")],

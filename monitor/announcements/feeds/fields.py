@@ -11,11 +11,12 @@ from typing import Any
 from urllib.parse import quote
 
 from model import read_code
-from monitor.announcements.feeds.securities import choose_security
+from monitor.announcements.feeds.securities import choose_security, other_codes
 from monitor.announcements.feeds.table import FEEDS, LINK_IDS, Feed
 from monitor.announcements.published import parse_published
 from monitor.settings.feed_fields import FIELDS, FeedFields, FieldName
 
+OTHER_CODES = "other_security_codes"
 MAX_LIST_CELL = 20_000
 """Characters of a list that was saved as text."""
 NO_VALUE = frozenset(
@@ -48,6 +49,8 @@ def translate(record: dict[str, Any], feed_fields: FeedFields) -> dict[str, Any]
     for name, value in found.items():
         if _may_be_replaced(name, record.get(name)) and (value or _holds_nothing(name, record.get(name))):
             translated[name] = value
+    if others := other_codes(codes, found["security_code"]):
+        translated.setdefault(OTHER_CODES, others)
     return translated
 
 

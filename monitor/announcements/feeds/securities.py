@@ -12,7 +12,7 @@ _SUBJECT = re.compile(r"关于(?:公司)?[“\"「]?(.*)")
 
 def choose_security(codes: Sequence[str], names: Sequence[str], title: str) -> tuple[str, str]:
     """Of several, the one that the title is about or names first, else the first mainland share, with its name."""
-    if len(codes) == 1 and len(parts := _SEPARATORS.split(codes[0])) > 1 and all(map(read_code, parts)):
+    if len(parts := _each(codes)) > len(codes):
         codes, names = parts, [part for name in names for part in _SEPARATORS.split(name)]
     codes = [str(read_code(code) or code.strip()) for code in codes] or [""] * len(names)
     if len(names) != len(codes):
@@ -30,6 +30,17 @@ def choose_security(codes: Sequence[str], names: Sequence[str], title: str) -> t
         return not code, not is_subject, place, not is_share
 
     return min(zip(codes, names, strict=True), key=rank, default=("", ""))
+
+
+def other_codes(codes: Sequence[str], chosen: str) -> list[str]:
+    securities = dict.fromkeys(str(security) for code in _each(codes) if (security := read_code(code)))
+    return [code for code in securities if code != chosen]
+
+
+def _each(codes: Sequence[str]) -> Sequence[str]:
+    """One cell may hold several codes."""
+    parts = _SEPARATORS.split(codes[0]) if len(codes) == 1 else []
+    return parts if len(parts) > 1 and all(map(read_code, parts)) else codes
 
 
 def _compact(text: str) -> str:

@@ -49,6 +49,8 @@ _PHRASES = {
     "field": ("{}：{}", "{}: {}"),
     "and": ("；", "; "),
     "date": ("日期", "Date"),
+    "delisting_period date": ("整理期首日", "First day"),
+    "early_redemption date": ("赎回日", "Call date"),
     "inferred": ("{}（推算）", "{} (inferred)"),
     "expected": ("{}（预计）", "{} (expected)"),
     "no date": ("未载明", "not stated"),
@@ -100,11 +102,16 @@ class Wording:
         name = next((told[role] for role in NAME_ROLES if role in told), "")
         security = f"{_fit(name, 90)} {_fit(told.get('security_code', ''), 24)}".strip()
         when = " ".join(told[role] for role in ("effective_date", "effective_time") if role in told)
-        details = [self._say("field", self._role(role), told[role]) for role in told if role not in _SAID_ELSEWHERE]
+        # The last day to sell comes first, so that it is never the part that is cut.
+        roles = sorted(
+            (role for role in told if role not in _SAID_ELSEWHERE), key=lambda role: role != "last_trading_date"
+        )
+        details = [self._say("field", self._role(role), told[role]) for role in roles]
+        date = own if (own := f"{event['type']} date") in _PHRASES else "date"
         lines = [
             self._say(kind, _fit(self._type(event["type"]), 60)) + (security or self._say("no security")),
             kind != "created" and self._say(f"{kind} note"),
-            self._say("field", self._say("date"), _fit(when, 60) or self._say("no date")),
+            self._say("field", self._say(date), _fit(when, 60) or self._say("no date")),
             _fit(self._say("and").join(details), room.details),
             *self._changes(event),
             self._say("evidence", _fit(event["evidence"]["text"], room.evidence)),

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from model import Argument, Document, Event, Schema, Span
-from model.decoding.consistency import without_bystanders
 from model.decoding.events import NetworkOutput, decode
+from model.decoding.subjects import without_bystanders
 from model.text.folding import fold
 from model.text.mentions import ENTITY_CLASSES, MOST_MENTIONS, Mention, group_entities, tagged_mentions
 from model.text.passage import Passage

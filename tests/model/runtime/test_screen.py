@@ -5,10 +5,10 @@ import shutil
 import pytest
 import torch
 
-from model import Document, Extractor, ModelError
+from model import DEFAULT_MODEL, Document, Extractor, ModelError
 from model.network.screen.crf import Crf
 from model.network.screen.spotter import Spotter
-from model.runtime.folder import SCREEN_WEIGHTS_FILE
+from model.runtime.folder import SCREEN_FILE, SCREEN_WEIGHTS_FILE
 from model.training import Notice, screen_folder, write_notices
 from model.training.cues import choose_cues
 from model.training.generator import generate
@@ -65,11 +65,19 @@ def test_text_without_a_cue_is_done_before_any_network_runs(shipped):
     assert (reading.result.events, reading.windows_without_cue) == ((), reading.windows)
 
 
-def test_bert_is_spared_ordinary_text_with_cues_and_still_reads_the_halt_within_it(shipped):
+def test_bert_is_spared_ordinary_text_with_cues_and_still_finds_the_halt_within_it(shipped):
     reading = finished(shipped, Document(title="关于出售资产的公告", body=lines(CUED, 1500) + HALT + lines(CUED, 100)))
-    assert "停牌" in reading.passage.text
-    assert reading.result.considered.keys() == {"suspension"}
+    (event,) = reading.result.events
+    assert (event.type, event.value("effective_date")) == ("suspension", "2027-03-09")
     assert reading.windows_screened_out > 0.8 * reading.windows
+
+
+@pytest.mark.network
+def test_a_screen_that_would_drop_everything_still_passes_the_watched_types_words(tmp_path):
+    folder = shutil.copytree(DEFAULT_MODEL, tmp_path / "model")
+    (folder / SCREEN_FILE).write_text('{"threshold": 2, "cues": ["无关"]}')
+    (result,) = Extractor.load(folder, device="cpu").extract([Document(body=lines(QUIET, 30) + HALT)])
+    assert [event.type for event in result.events] == ["suspension"]
 
 
 def test_with_the_screen_off_no_window_is_spared(unscreened):

@@ -29,8 +29,8 @@ def test_only_what_was_inherited_is_pulled_back(tmp_path):
     weight = training.network.detector.out.weight
     first = weight.detach().clone()
     weight.data += 1
-    training._inheritance.pull_back(0.25)
-    assert torch.allclose((weight - first).mean(1), torch.tensor([0.75] * 11 + [1.0]))
+    training._inheritance.pull_back(training.network, 0.25)
+    assert torch.allclose((weight - first).mean(1), torch.tensor([0.75] * 15 + [1.0]))
 
 
 def test_fine_tuning_rehearses_every_built_in_type(tmp_path):

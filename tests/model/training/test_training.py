@@ -14,8 +14,8 @@ from model.text.passage import Passage
 from model.training.alignment import align
 from model.training.files import read_notices
 from model.training.metrics import score
-from model.training.runs import WRITTEN_NOTICES
-from model.training.swaps import shift_dates, swap_codes, swap_names
+from model.training.swaps import disguise
+from model.training.written import WRITTEN_NOTICES
 from tests.model.tiny import NOTICES, notice, train
 
 SCHEMA = Schema.load()
@@ -76,7 +76,7 @@ def test_swapped_notices_keep_true_labels():
     rng = random.Random(1)
     changed = 0
     for original in read_notices([WRITTEN_NOTICES / "halts.jsonl"], SCHEMA):
-        swapped = shift_dates(swap_codes(swap_names(original, rng, []), rng), rng)
+        swapped = disguise(original, rng, [])
         changed += swapped.body != original.body
         text = fold(swapped.title + swapped.body)
         for label in swapped.events:
@@ -107,4 +107,6 @@ def test_a_bad_row_is_named_with_its_cause(tmp_path, row, cause):
 def test_labelled_files_from_notepad_read_the_same(tmp_path, encoding):
     lines = [json.dumps(notice.model_dump(mode="json"), ensure_ascii=False) for notice in NOTICES]
     (tmp_path / "saved.jsonl").write_bytes("\r\n".join(lines).encode(encoding))
-    assert read_notices([tmp_path / "saved.jsonl"], SCHEMA) == NOTICES
+    assert [n.model_dump() for n in read_notices([tmp_path / "saved.jsonl"], SCHEMA)] == [
+        n.model_dump() for n in NOTICES
+    ]

@@ -134,7 +134,7 @@ async def test_repeat_from_before_the_code_table_was_given_still_supports_the_al
 
 
 async def test_rules_test_says_what_goes_where_and_why(folder, extractor, dlemc):
-    extractor.stream = lambda documents: map(extractor.read, documents)
+    extractor.stream = lambda documents, _: map(extractor.read, documents)
     bodies = [("a", on(9, "920001")), ("b", on(9, "830001")), ("c", on(9)), ("a", on(10, "920001")), ("d", "无")]
     path = folder / "notices.jsonl"
     path.write_text("\n".join(json.dumps({"id": name, "title": "[b]\x1b", "body": body}) for name, body in bodies))

@@ -57,6 +57,7 @@ def test_date_alone_stays_a_date(written):
         (1775145600000, beijing(2026, 4, 3)),
         ("1775145600250", beijing(2026, 4, 3, 0, 0, 0, 250_000)),
         (1775145600.5, beijing(2026, 4, 3)),
+        ("2026030510", beijing(2026, 3, 5, 10)),
     ],
 )
 def test_time_becomes_beijing_time(written, expected):

@@ -215,7 +215,7 @@ async def test_users_names_serve_the_daemon_and_publish(own_names, system, store
 
 async def test_extract_takes_the_users_names_and_goes_on_past_a_scan(own_names, extractor, dlemc, tmp_path):
     seen = []
-    extractor.stream = lambda documents: map(extractor.read, seen.extend(documents) or documents)
+    extractor.stream = lambda documents, _: map(extractor.read, seen.extend(documents) or documents)
     (tmp_path / "a.pdf").write_bytes(pdf_of([SCAN]))
     (tmp_path / "b.json").write_bytes(encode(own_record(1, "002991")))
     status, output, errors = await dlemc("extract", tmp_path / "a.pdf", tmp_path / "b.json", "--json")

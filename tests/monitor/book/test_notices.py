@@ -124,6 +124,48 @@ STORIES = {
         [("03-06", "股票终止上市的第二次风险提示公告", "<listing_termination security_code=600001>")],
         [],
     ),
+    "a stop is called off in the body": (
+        [HALT, ("03-07", "提示性公告", "经与交易所沟通，公司决定撤回停牌申请。")],
+        ["created suspension 9", "retracted suspension 9"],
+    ),
+    "but not by a condition, nor by a bare 不停牌": (
+        [HALT, ("03-07", "提示性公告", "若协议未能签署，公司将撤回停牌申请。本次增持期间股票不停牌。")],
+        ["created suspension 9"],
+    ),
+    "a risk warning's title, relays and reminder are one fact": (
+        [
+            ("03-06 17:00", "关于被实施风险警示的公告", "<risk_warning security_code=600001>"),
+            ("03-06 17:05", "快讯", on(10, kind="risk_warning")),
+            ("03-09", "提示性公告", "<risk_warning security_code=600001>"),
+        ],
+        ["created risk_warning ?", "updated risk_warning 10"],
+    ),
+    "a warning that is added later is another, and so is its lifting": (
+        [
+            ("03-06", "公告", on(10, kind="risk_warning")),
+            ("03-24", "叠加公告", "<risk_warning security_code=600001>"),
+            ("03-26", "公告", on(30, kind="risk_warning_lifted")),
+        ],
+        ["created risk_warning 10", "created risk_warning ?", "created risk_warning_lifted 30"],
+    ),
+    "a call is alerted once, and again when its last trading day is known": (
+        [
+            ("03-02", "提前赎回公告", on(24, kind="early_redemption")),
+            ("03-03", "赎回暨摘牌的风险提示公告", "<early_redemption security_code=600001>"),
+            ("03-09", "第二次提示", on(24, kind="early_redemption", last_trading_date="2026-03-18")),
+            ("03-10", "第三次提示", on(24, kind="early_redemption", last_trading_date="2026-03-18")),
+        ],
+        ["created early_redemption 24", "updated early_redemption 24"],
+    ),
+    "a call is called off, but not by a decision not to call": (
+        [
+            ("03-02", "提前赎回公告", on(24, kind="early_redemption")),
+            ("03-03", "关于不提前赎回的公告", ""),
+            ("03-04", "第一次提示", on(24, kind="early_redemption")),
+            ("03-05", "关于取消提前赎回的公告", ""),
+        ],
+        ["created early_redemption 24", "retracted early_redemption 24"],
+    ),
     "a security is delisted once": (
         [(day, "摘牌公告", "<delisting security_code=600001>") for day in ("03-06", "04-06", "06-06")],
         ["created delisting ?"],

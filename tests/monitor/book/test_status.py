@@ -295,6 +295,37 @@ CASES = {
         },
         [("03-02", "04-08", "resumption")],
     ),
+    "a delisting period trades from its first day to its last": (
+        [
+            SUSPENDED,
+            ("03-10", event("listing_termination"), event("delisting_period", "03-18", last_trading_date="2020-04-08")),
+        ],
+        {
+            "03-17": "suspended",
+            "03-18": "delisting_period",
+            "04-08 14:00": "delisting_period",
+            "04-09": "trading_ended",
+        },
+        [("03-02", "03-18", "delisting_period")],
+    ),
+    "an undated delisting period does not end a stop": (
+        [SUSPENDED, ("03-10", event("delisting_period"))],
+        {"03-11": "suspended"},
+        [("03-02", None, None)],
+    ),
+    "a called bond trades until its last day": (
+        [
+            ("01-02", event("listing", "01-06")),
+            ("03-02", event("early_redemption", "03-24", last_trading_date="2020-03-18")),
+        ],
+        {"03-18 14:00": "trading", "03-19": "trading_ended", "03-25": "trading_ended"},
+        [],
+    ),
+    "a risk warning, or a call without days, changes no status": (
+        [("01-02", event("listing", "01-06")), ("03-02", event("risk_warning", "03-04"), event("early_redemption"))],
+        {"03-25": "trading"},
+        [],
+    ),
     "undated delisting is only announced": (
         [("01-02", event("listing", "01-06")), ("03-02", event("delisting"), event("maturity_redemption"))],
         {"03-01": "trading", "12-31": "delisting_announced"},

@@ -35,6 +35,16 @@ def test_a_message_gives_security_event_date_evidence_and_link():
     ]
 
 
+def test_a_call_names_its_day_and_puts_the_last_trading_day_first():
+    call = alert(payment_per_unit=("100.6元", "100.6"), last_trading_date=("3月3日", "2026-03-03"))
+    call["data"]["type"] = "early_redemption"
+    assert said(call).splitlines()[:3] == [
+        "【提前赎回】*ST岚湖 605971",
+        "赎回日：2026-03-09",
+        "最后交易日：2026-03-03；每单位派付金额：100.6元",
+    ]
+
+
 def test_corrections_say_what_they_replace():
     more = {"previous": {"effective_date": "2026-03-06"}, "contradicted_by": [{"id": "n0"}]}
     updated = said(alert("updated", more=more), language="en")
