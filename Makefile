@@ -17,8 +17,10 @@ MESSAGES ?= 0
 FAULTS ?= 0
 
 REFERENCE ?= ../shared
-START ?= default
-ROUNDS ?= 120
+START ?= model/weights
+ROUNDS ?= 90
+RATE ?= 6e-4
+BLEND ?= 0.3
 WORK ?= runs/default
 
 .PHONY: help install servers demo test test-fast soak bench weights lint format schema lock check-install
@@ -48,8 +50,8 @@ bench: servers ## Measure speed against the baselines; ARGS goes to python -m be
 	@$(UV) pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable ".[bench]"
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
-weights: install ## Train model/weights on the data in REFERENCE, from START (a folder, default or none); resumes in WORK
-	corpus/train.sh $(REFERENCE) $(WORK) $(START) $(ROUNDS)
+weights: install ## Train model/weights on the data in REFERENCE, from START (a model folder, or none); resumes in WORK
+	corpus/train.sh $(REFERENCE) $(WORK) $(START) $(ROUNDS) $(RATE) $(BLEND)
 
 lint: install ## Check style, format, types and layers
 	$(BIN)/ruff check .

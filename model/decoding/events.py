@@ -13,7 +13,7 @@ from model.decoding.feed import complete
 from model.decoding.fusion import Fusion
 from model.decoding.last_day import with_last_trading_day
 from model.decoding.records import Record, find_records
-from model.decoding.subjects import with_own_names, without_bystanders
+from model.decoding.subjects import with_own_names, with_whole_name, without_bystanders
 from model.decoding.tables import for_every_row
 from model.errors import DocumentRefused
 from model.events import Argument, Event, Extraction, SecurityKind
@@ -78,7 +78,8 @@ def decode(
             confidence = round(confidences[t] * record.likelihood, 4)
             event = Event(name, False, confidence, evidence, _arguments(record, schema, fusion))
             events.append(complete(event, event_type, document, is_alone=len(records) == 1))
-    events = [with_own_names(event, document) for event in without_bystanders(events, document)]
+    events = without_bystanders(events, document)
+    events = [with_whole_name(with_own_names(event, document), document) for event in events]
     events = for_every_row(events, tables, document, schema, dates)
     events = without_history(without_borrowed_moments(events, document), document, schema)
     events = [with_last_trading_day(event, document, trading_days) for event in events]

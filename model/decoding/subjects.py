@@ -1,15 +1,20 @@
-"""Takes an event away from a company that the text only mentions."""
+"""Gives an event the names of its own security, and not those of a company that the text only mentions."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
-from model.events import Document, Event, SecurityKind
+from model.events import Argument, Document, Event, SecurityKind
 from model.text.folding import fold
 from model.text.names import may_be_one_company, name_stem
 from model.text.subjects import concerns_a_relative, filer_of
+from model.text.values import clean_name
 
 _SENTENCES_BACK = 3
 _REACH = 600
+_LOST_CHARACTERS = 2
+_BUYS = re.compile("(?:收购|购买|并购|受让|入股|增资)$")
+_TOGETHER = re.compile("双方|两家|[均都]|双双")
 
 
 def without_bystanders(events: list[Event], document: Document) -> list[Event]:
@@ -19,8 +24,12 @@ def without_bystanders(events: list[Event], document: Document) -> list[Event]:
 
     def is_bystander(event: Event, name: str) -> bool:
         has_code = bool(event.value("security_code"))
-        if rivals[event.type] < 2 + has_code:
+        # Two coded securities are most often one issuer's, and a sentence may name either for both.
+        if rivals[event.type] < 2 + (has_code and not _is_share(event)):
             return False
+        same_type = [rival for rival, _ in named if rival.type == event.type and rival is not event]
+        if not has_code and (_is_bought(event, document) or any(_is_miscut(event, rival) for rival in same_type)):
+            return True
         others = [other for rival, other in named if rival.type == event.type]
         sentences = _sentences_up_to(event, document)
         # A later sentence may go on about the last company that was named, as in 其股票明起复牌.
@@ -45,6 +54,39 @@ def with_own_names(event: Event, document: Document) -> Event:
     if code and event.value("security_code") == code and not is_named_as_filer and concerns_a_relative(event, document):
         foreign.add("security_code")
     return replace(event, arguments={role: one for role, one in event.arguments.items() if role not in foreign})
+
+
+def with_whole_name(event: Event, document: Document) -> Event:
+    """A fund's full name begins like a short name, and the tagger may cut it there."""
+    short, full = event.arguments.get("short_name"), event.arguments.get("security_name")
+    if not (short and full and short.mentions and event.security_kind is SecurityKind.FUND):
+        return event
+    ends = {
+        (span.field, start): span.end
+        for span in full.mentions
+        for start in range(max(span.start - _LOST_CHARACTERS, 0), span.start + 1)
+        if start == span.start or document.quote(replace(span, start=start, end=span.start)).isalnum()
+    }
+    if any((span.field, span.end) not in ends for span in short.mentions):
+        return event
+    spans = tuple(replace(span, end=ends[span.field, span.end]) for span in short.mentions)
+    whole = Argument(text := document.quote(spans[0]), clean_name(text), spans)
+    others = {role: one for role, one in event.arguments.items() if role != "short_name"}
+    return replace(event, arguments=others | {"security_name": whole})
+
+
+def _is_bought(event: Event, document: Document) -> bool:
+    """In 甲拟收购乙，股票明起停牌, the shares are the buyer's."""
+    mentions = event.arguments["short_name"].mentions
+    before = [document.quote(replace(span, start=max(span.start - 2, 0), end=span.start)) for span in mentions]
+    return bool(before) and all(map(_BUYS.search, before)) and not _TOGETHER.search(document.quote(event.evidence))
+
+
+def _is_miscut(event: Event, rival: Event) -> bool:
+    """Its name is only a surer event's, with a character more or less."""
+    own, others = (one.arguments["short_name"].mentions for one in (event, rival))
+    overlaps = (any(a.field == b.field and a.start < b.end and b.start < a.end for b in others) for a in own)
+    return bool(own) and event.confidence < rival.confidence and all(overlaps)
 
 
 def _is_share(event: Event) -> bool:

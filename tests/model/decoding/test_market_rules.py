@@ -1,13 +1,15 @@
+import re
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
-from model import USUAL_CALENDAR, Argument, Document, Event, Schema, Span
+from model import USUAL_CALENDAR, Argument, Document, Event, Schema, SecurityKind, Span
 from model.decoding.companions import with_companions
 from model.decoding.consistency import without_borrowed_moments, without_history
 from model.decoding.events import with_masters
 from model.decoding.last_day import with_last_trading_day
-from model.decoding.subjects import with_own_names, without_bystanders
+from model.decoding.subjects import with_own_names, with_whole_name, without_bystanders
 from monitor.announcements.announcement import Announcement
 
 
@@ -104,12 +106,17 @@ def test_what_is_over_is_history_unless_the_title_states_it(title, kind, day, st
     [
         ("汀兰电子、芷岸科技披露进展。其中，汀兰电子拟易主，股票明起复牌。", ["汀兰电子"]),
         ("汀兰电子、芷岸科技披露进展。芷岸科技拟易主。其股票明起复牌。", ["芷岸科技"]),
+        ("汀兰电子拟收购芷岸科技，股票明起复牌。", ["汀兰电子"]),
+        ("汀兰电子拟收购芷岸科技，双方股票明起复牌。", ["汀兰电子", "芷岸科技"]),
         ("汀兰电子、芷岸科技披露预案。两家公司股票明起复牌。", ["汀兰电子", "芷岸科技"]),
     ],
 )
 def test_an_event_goes_to_the_companies_that_were_named_last(body, kept):
     document = Document(body=body)
-    events = [event_in(document, "resumption", "明起复牌", short_name=name) for name in ("汀兰电子", "芷岸科技")]
+    events = [
+        event_in(document, "resumption", re.split("[，。]", body)[-2], short_name=name)
+        for name in ("汀兰电子", "芷岸科技")
+    ]
     assert [event.value("short_name") for event in without_bystanders(events, document)] == kept
 
 
@@ -127,3 +134,10 @@ def test_a_market_type_does_not_take_master_from_the_halt_beside_it():
     document = Document(body="字")
     events = with_masters([event_in(document, kind, "字") for kind in ("risk_warning", "suspension", "resumption")])
     assert [event.master for event in events] == [True, True, False]
+
+
+def test_a_funds_name_that_was_cut_in_two_is_joined():
+    document = Document(body="汀兰中证800增强型证券投资基金复牌")
+    event = event_in(document, "resumption", "复牌", short_name="汀兰中证800", security_name="增强型证券投资基金")
+    joined = with_whole_name(replace(event, security_kind=SecurityKind.FUND), document)
+    assert {role: joined.value(role) for role in joined.arguments} == {"security_name": document.body[:-2]}
