@@ -16,10 +16,11 @@ from model.network.batch import Batch
 from model.network.bert.encoder import Bert
 from model.network.config import Precision
 from model.runtime.device import choose_device, token_budget
-from model.runtime.folder import build_network, load_weights, model_version, read_model
+from model.runtime.folder import build_network, load_weights, read_model
 from model.runtime.inference import examine, require_numbers, scores
 from model.runtime.reading import WORTH_A_LOOK, Reading
 from model.runtime.screen import Screen
+from model.runtime.version import model_version
 from model.text.mentions import Scores
 from model.text.passage import Passage
 
@@ -38,7 +39,6 @@ class Engine:
         self.calendar = calendar
         self.device = choose_device(device)
         self.manifest, self.schema, weights = read_model(folder)
-        self.version = model_version(folder)
         config = self.manifest.network
         self.bert = Bert(encoder or config.encoder, config.encoder_layers, self.device, precision)
         self.description = f"{self.device} {self.bert.precision}"
@@ -46,6 +46,7 @@ class Engine:
         load_weights(self.network, weights, folder)
         self.network.to(self.device).eval().script_heads()
         self.screen = Screen.read(folder) if screen else None
+        self.version = model_version(folder, self.bert.fingerprint, self.bert.precision, f"screen {bool(self.screen)}")
         self.token_budget = token_budget(self.device)
         self.parts_a_batch = 1 if self.device.type == "cpu" else 2
 

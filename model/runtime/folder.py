@@ -1,6 +1,5 @@
 """A trained model on disk: `model.json`, `schema.toml` and `weights.safetensors`, which holds only what was learned."""
 
-import hashlib
 import json
 from pathlib import Path
 
@@ -23,6 +22,7 @@ WEIGHTS_FILE = "weights.safetensors"
 SCREEN_FILE = "screen.json"
 SCREEN_WEIGHTS_FILE = "screen.safetensors"
 _FILES = (MANIFEST_FILE, SCHEMA_FILE, WEIGHTS_FILE)
+MODEL_FILES = (*_FILES, SCREEN_FILE, SCREEN_WEIGHTS_FILE)
 
 
 class Manifest(BaseModel):
@@ -70,9 +70,3 @@ def write_weights(folder: Path, network: nn.Module, name: str = WEIGHTS_FILE) ->
     tensors = {key: tensor.detach().half().cpu() for key, tensor in network.state_dict().items()}
     unfinished.write_bytes(safetensors.torch.save(tensors))
     unfinished.replace(folder / name)
-
-
-def model_version(folder: Path) -> str:
-    """Changes with anything in the folder that can change a result."""
-    paths = [folder / name for name in (*_FILES, SCREEN_FILE, SCREEN_WEIGHTS_FILE)]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths if path.exists())).hexdigest()[:12]

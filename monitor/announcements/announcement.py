@@ -67,7 +67,8 @@ class Announcement:
         """Parses decoded JSON, in our own names or a feed's. Raises nothing but `InvalidMessage`."""
         if not isinstance(record, dict):
             raise InvalidMessage("not_object", f"expected a JSON object, found {_json_type(record)}")
-        record = translate(_storable_json(record, depth=1), feed_fields)
+        # Twice, since a list that was saved as text can spell what is unstorable with escapes.
+        record = _storable_json(translate(_storable_json(record, depth=1), feed_fields), depth=1)
         title, body = _text(record, "title"), _text(record, "body")
         if (length := len(title) + len(body)) > MAX_TEXT_LENGTH:
             raise InvalidMessage("too_long", f"{length:,} characters of text is over the limit of {MAX_TEXT_LENGTH:,}")

@@ -6,8 +6,10 @@ from typing import NamedTuple, Self
 
 from model import Extraction
 from monitor import metrics
+from monitor.announcements import known_good
 from monitor.announcements.announcement import Announcement, InvalidMessage
 from monitor.announcements.message import Message
+from monitor.errors import MonitorError, describe
 from monitor.kafka.ledger import Ledger
 from monitor.settings.feed_fields import NO_FEED_FIELDS, FeedFields
 
@@ -34,4 +36,19 @@ class Job:
             with metrics.STAGE_SECONDS.labels("parse").time():
                 return cls(message, ledger, Announcement.from_message(message.value, feed_fields))
         except InvalidMessage as error:
-            return cls(message, ledger, rejection=Rejection(error.reason, str(error)))
+            rejection = Rejection(error.reason, str(error))
+        except Exception as error:
+            rejection = Rejection("unreadable", describe(error))
+        cls.known_good(feed_fields)
+        return cls(message, ledger, rejection=rejection)
+
+    @classmethod
+    def known_good(cls, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
+        """Ready to be stored. Raises `MonitorError` if even this message cannot be parsed."""
+        try:
+            announcement = Announcement.from_message(known_good.MESSAGE.value, feed_fields)
+        except Exception as error:
+            raise MonitorError(
+                f"a known good message cannot be parsed, so no input is blamed: {describe(error)}"
+            ) from None
+        return cls(known_good.MESSAGE, Ledger(0), announcement, known_good.EXTRACTION)

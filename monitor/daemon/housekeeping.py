@@ -14,7 +14,8 @@ from monitor.errors import Unavailable
 from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.pipeline.health import Health
 from monitor.pipeline.reworking import rework_stale
-from monitor.store import attempts, migrate, outbox, pacing
+from monitor.settings import Settings
+from monitor.store import attempts, dead_letters, migrate, outbox, pacing
 from monitor.store.database import Database, require_writable
 from monitor.store.tables import announcements
 
@@ -65,10 +66,14 @@ async def prepare(connection: AsyncConnection) -> None:
         metrics.LAST_ANNOUNCEMENT.labels(metrics.source_label(source)).set(at.timestamp())
 
 
-async def prune_forever(database: Database, retention: timedelta) -> None:
+async def prune_forever(database: Database, settings: Settings) -> None:
+    retention = timedelta(days=settings.alert_retention_days)
+    prune_letters = partial(dead_letters.prune, retention=timedelta(days=settings.dead_letter_retention_days))
     while True:
         while pruned := await database.persist(lambda connection: outbox.prune(connection, retention)):
             log.info("pruned sent alerts", count=pruned)
+        while pruned := await database.persist(prune_letters):
+            log.info("pruned dead letters", count=pruned)
         await database.persist(attempts.prune)
         await asyncio.sleep(PRUNE_SECONDS)
 

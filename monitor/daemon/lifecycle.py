@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import timedelta
 from functools import partial
 from typing import TypeVar
 
@@ -105,7 +104,6 @@ class Daemon:
             await asyncio.sleep(min(2, deadline - time.monotonic()))
 
     async def _serve(self, database: Database, stopping: asyncio.Task[bool]) -> None:
-        retention = timedelta(days=self._settings.alert_retention_days)
         reading = asyncio.create_task(self._worker.run_forever())
         others = [
             self._consumer.poll_forever(),
@@ -113,7 +111,7 @@ class Daemon:
             self._consumer.probe_forever(),
             self._writer.run_forever(),
             housekeeping.probe_forever(database, self._health, self._settings.receiver_names),
-            housekeeping.prune_forever(database, retention),
+            housekeeping.prune_forever(database, self._settings),
             housekeeping.rework_forever(database, self._keeper),
             memory.release_forever(),
             self._watch_progress(),

@@ -13,6 +13,7 @@ from monitor import metrics
 from monitor.alerts.delivery import Delivery, Outcome, Result
 from monitor.delivery.receivers.endpoint import Blame, Endpoint, Failure
 from monitor.delivery.relay import BUSY_SECONDS, POLL_SECONDS, BaseRelay
+from monitor.errors import describe
 from monitor.identifiers import digest
 from monitor.store import outbox, pacing
 from monitor.store.database import Database
@@ -76,10 +77,7 @@ class PacedRelay(BaseRelay):
         return Claim(await pacing.take(connection, self._name, longest), deliveries)
 
     async def _send(self, claim: Claim) -> None:
-        request, count = self._endpoint.pack([delivery.payload for delivery in claim.deliveries])
-        carried = claim.deliveries[:count]
-        with metrics.REQUEST_SECONDS.labels(self._name).time():
-            failure = await self._endpoint.post(request)
+        carried, failure = await self._post(claim.deliveries)
         result = self._weigh(carried, failure)
         pause, cause = self._endpoint.spacing, None
         if failure:
@@ -99,6 +97,15 @@ class PacedRelay(BaseRelay):
             log.warning("alerts delayed", receiver=self._name, cause=cause, retry_in=round(pause, 1))
         elif result is Result.SENT and claim.turn.failures:
             log.info("receiver takes alerts again", receiver=self._name)
+
+    async def _post(self, deliveries: list[Delivery]) -> tuple[list[Delivery], Failure | None]:
+        """Sends as many as one request holds. An alert that cannot be put into words is parked, like a refused one."""
+        try:
+            request, count = self._endpoint.pack([delivery.payload for delivery in deliveries])
+        except Exception as error:
+            return deliveries, Failure(f"cannot be written for this receiver: {describe(error)}", Blame.CONTENT)
+        with metrics.REQUEST_SECONDS.labels(self._name).time():
+            return deliveries[:count], await self._endpoint.post(request)
 
     def _weigh(self, carried: list[Delivery], failure: Failure | None) -> Result:
         if failure is None:

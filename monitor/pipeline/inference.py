@@ -4,26 +4,18 @@ import asyncio
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
 from functools import partial
 from typing import Self, TypeVar
 
 import model
 from model import Document, Extraction, Reading
 from monitor import metrics
+from monitor.announcements.known_good import DOCUMENT
 from monitor.errors import MonitorError, describe
 from monitor.pipeline.batcher import within_budget
 from monitor.settings import Settings
 
 T = TypeVar("T")
-
-KNOWN_GOOD = Document(
-    id="known-good",
-    title="澄江精工股份有限公司关于股票停牌的公告",
-    body="因筹划控制权变更，本公司股票（证券简称：澄江精工，证券代码：603998）自2026年3月9日开市起停牌。",
-    published=date(2026, 3, 6),
-)
-"""Any working model reads this without an error. It tells a bad document from a broken model."""
 
 
 class ModelFailed(Exception):
@@ -73,7 +65,7 @@ class Inference:
 
     async def require_working(self) -> None:
         try:
-            await self.read([KNOWN_GOOD])
+            await self.read([DOCUMENT])
         except ModelFailed as error:
             raise MonitorError(f"the model fails on a known good document, so no input is blamed: {error}") from None
 

@@ -2,22 +2,27 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 import structlog
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from monitor import metrics
 from monitor.announcements.job import Job, Rejection
+from monitor.errors import MonitorError, Unavailable, describe
 from monitor.lists.user_lists import UserLists
 from monitor.pipeline import transaction
 from monitor.pipeline.backlog import Backlog
 from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.pipeline.reworking import ListFollower
-from monitor.store.database import Database, RecordRefused
+from monitor.store.database import Database, TimedOut
 from monitor.waiting import wait_at_most
 
 log = structlog.get_logger(__name__)
 
 MAX_JOBS = 256
+MAX_TIMEOUTS = 3
+"""Of one message alone, while the database takes a known good one in between."""
 REFRESH_SECONDS = 1.0
 
 
@@ -69,26 +74,54 @@ class Writer:
             await self._follower.catch_up()
 
     async def _store(self, jobs: list[Job]) -> None:
-        try:
-            written, suppressions = await self._database.persist(
-                lambda connection: transaction.store_batch(connection, jobs, self._model_version, self._keeper)
-            )
-        except RecordRefused as error:
+        """A batch that fails is halved until the failure is gone or has one owner."""
+        timeouts = 0
+        while failure := await self._try_to_commit(jobs):
             if len(jobs) > 1:
                 await self._store(jobs[: len(jobs) // 2])
                 await self._store(jobs[len(jobs) // 2 :])
+                return
+            if isinstance(failure, TimedOut):
+                timeouts = timeouts + 1 if await self._stores_known_good() else 0
+                if timeouts < MAX_TIMEOUTS or jobs[0].rejection:
+                    continue
             elif jobs[0].rejection:
-                raise
-            else:
-                jobs[0].rejection = Rejection("unstorable", str(error))
-                await self._store(jobs)
-            return
+                raise failure
+            elif not await self._stores_known_good():
+                continue
+            jobs[0].rejection = Rejection("unstorable", describe(failure))
+
+    async def _stores_known_good(self) -> bool:
+        """False while the database is away. Any other failure is ours, and must not cost the input."""
+
+        async def store_and_undo(connection: AsyncConnection) -> None:
+            async with connection.begin_nested() as savepoint:
+                await transaction.store_batch(connection, [Job.known_good()], self._model_version, self._keeper)
+                await savepoint.rollback()
+
+        try:
+            await self._database.attempt(store_and_undo)
+        except Unavailable:
+            return False
+        except Exception as error:
+            cause = describe(error)
+            raise MonitorError(f"a known good message cannot be stored, so no input is blamed: {cause}") from error
+        return True
+
+    async def _try_to_commit(self, jobs: list[Job]) -> Exception | None:
+        """Returns a failure that the jobs may have caused."""
+        store = partial(transaction.store_batch, jobs=jobs, model_version=self._model_version, keeper=self._keeper)
+        try:
+            written, suppressions = await self._database.persist(store, raise_timeouts=True)
+        except Exception as error:
+            return error
         self._wake_relay()
         metrics.REPEATS.inc(len(jobs) - len(written))
         for job in written:
             _report(job)
         for held in suppressions:
             metrics.ALERTS_SUPPRESSED.labels(held.receiver, held.reason).inc()
+        return None
 
 
 def _report(job: Job) -> None:

@@ -52,6 +52,7 @@ class Settings(BaseSettings):
     alert_prefix: TopicName = "alerts."
     watch: Annotated[tuple[str, ...], NoDecode] = ("halts", "delistings", "market")
     alert_retention_days: float = Field(30, ge=0, le=36_500)
+    dead_letter_retention_days: float = Field(365, ge=1, le=36_500)
     receivers: Receivers = Field(default_factory=dict)
     rules: tuple[RuleSettings, ...] = ()
     code_changes: Path | None = None
@@ -238,8 +239,10 @@ def _read_text(path: Path, setting: str, *, is_name_secret: bool = False) -> str
 
 
 def _read_config(path: Path) -> dict[str, Any]:
+    if not (text := _read_text(path, "DLEMC_CONFIG")).strip():
+        raise MonitorError(f"DLEMC_CONFIG: {path} is empty, as after a failed mount; fill it, or unset DLEMC_CONFIG")
     try:
-        return tomllib.loads(_read_text(path, "DLEMC_CONFIG"))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise MonitorError(f"DLEMC_CONFIG: {path} is not valid TOML: {error}") from None
 

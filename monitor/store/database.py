@@ -29,6 +29,7 @@ MAX_PAUSE_SECONDS = 2
 # SQLSTATE prefixes. A value too large for an index is 54000, which looks like an operational error and is not.
 _BAD_RECORD = ("22", "54")
 _PASSING = ("08", "25006", "25P03", "25P04", "40", "53", "55", "57", "58")
+_CANCELLED = "57014"
 _FAILURES = (
     DBAPIError,
     PoolTimeout,
@@ -47,6 +48,10 @@ _ADVICE = {
 
 class RecordRefused(MonitorError):
     """PostgreSQL will never take one of the values that were sent."""
+
+
+class TimedOut(Unavailable):
+    """The server may be in trouble, or the statement may be too much for it."""
 
 
 class Database:
@@ -87,7 +92,7 @@ class Database:
             await self._engine.dispose()
         raise failure
 
-    async def persist(self, work: Work[T]) -> T:
+    async def persist(self, work: Work[T], *, raise_timeouts: bool = False) -> T:
         """Runs `work`, which must be idempotent, again and again until the database is there to take it."""
         failures = 0
         while True:
@@ -97,10 +102,12 @@ class Database:
                 if str(error) != self.problem:
                     log.warning("waiting for the database", cause=str(error))
                 self.problem = str(error)
+                if raise_timeouts and isinstance(error, TimedOut):
+                    raise
                 failures += 1
                 await asyncio.sleep(min(0.1 * failures, MAX_PAUSE_SECONDS))
             else:
-                if failures:
+                if failures or raise_timeouts:
                     self.problem = None
                 return result
 
@@ -147,6 +154,7 @@ def _classify(error: Exception) -> MonitorError:
     # asyncpg calls it an internal error when the server's farewell arrives between two statements.
     lost = isinstance(error, OSError | PoolTimeout) or isinstance(cause, asyncpg.InternalClientError)
     if lost or state.startswith(_PASSING) or getattr(error, "connection_invalidated", False):
-        return Unavailable(f"PostgreSQL (DLEMC_DATABASE_URL) is unavailable: {summary}")
+        is_timeout = state == _CANCELLED or isinstance(cause, TimeoutError)
+        return (TimedOut if is_timeout else Unavailable)(f"PostgreSQL (DLEMC_DATABASE_URL) is unavailable: {summary}")
     advice = "".join(f"; {advice}" for prefix, advice in _ADVICE.items() if state.startswith(prefix))
     return MonitorError(f"PostgreSQL: {summary}{advice}")

@@ -2,9 +2,10 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Row, func, select, update
+from sqlalchemy import Row, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -14,6 +15,8 @@ from monitor.announcements.message import Message
 from monitor.errors import MonitorError
 from monitor.store.tables import dead_letters
 
+PRUNE_ROWS = 100
+"""Few, since each may hold 32 MiB."""
 _WITHOUT_BYTES = [column for column in dead_letters.c if column.name not in ("key", "value", "headers")]
 
 
@@ -75,3 +78,9 @@ async def load(connection: AsyncConnection, letter_id: int) -> tuple[Row[Any], M
 
 async def mark_replayed(connection: AsyncConnection, letter_id: int) -> None:
     await connection.execute(update(dead_letters).where(dead_letters.c.id == letter_id).values(replayed_at=func.now()))
+
+
+async def prune(connection: AsyncConnection, retention: timedelta) -> int:
+    """Deletes some of those that are older than `retention`."""
+    old = select(dead_letters.c.id).where(dead_letters.c.created_at < func.now() - retention).limit(PRUNE_ROWS)
+    return (await connection.execute(delete(dead_letters).where(dead_letters.c.id.in_(old.correlate(None))))).rowcount

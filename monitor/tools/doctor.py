@@ -12,9 +12,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from model import ModelError
 from monitor import kafka
 from monitor.alerts.rules import Rules
+from monitor.announcements import known_good
 from monitor.errors import MonitorError
 from monitor.lists.user_lists import UserLists
-from monitor.pipeline.inference import KNOWN_GOOD, Inference, ModelFailed
+from monitor.pipeline.inference import Inference, ModelFailed
 from monitor.settings import Settings
 from monitor.store import migrate, pacing
 from monitor.store.database import Database, Work, require_writable
@@ -171,7 +172,7 @@ class _ModelChecks:
         inference = await Inference.load(self._settings)
         self._extractor = inference.extractor
         try:
-            [extraction] = await inference.read([KNOWN_GOOD])
+            [extraction] = await inference.read([known_good.DOCUMENT])
         except ModelFailed as error:
             return "failed", f"it fails on a known good notice: {error}; check DLEMC_MODEL, or try DLEMC_DEVICE=cpu"
         version = f"version {self._extractor.version}"

@@ -1,9 +1,13 @@
 import json
+import os
+import select
 import shutil
+import socket
 import subprocess
 import sys
 
 import pytest
+import safetensors.torch
 import torch
 
 from model import Document, Extractor, ModelError
@@ -106,6 +110,28 @@ def test_cuda_in_half_precision_agrees_with_the_cpu(tiny_model):
 def test_an_encoder_that_cannot_be_had_names_both_ways_round(tmp_path):
     with pytest.raises(ModelError, match=r"HF_ENDPOINT.*DLEMC_ENCODER"):
         Extractor.load(encoder=str(tmp_path))
+
+
+@pytest.mark.network
+def test_a_cached_encoder_loads_without_a_word_to_the_hub(shipped):
+    with socket.create_server(("127.0.0.1", 0)) as silent_hub:
+        environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{silent_hub.getsockname()[1]}", "no_proxy": "*"}
+        load = "import model; model.Extractor.load(device='cpu')"
+        subprocess.run([sys.executable, "-c", load], env=environment, check=True, timeout=300)
+        assert select.select([silent_hub], [], [], 0)[0] == []
+
+
+def test_the_version_follows_the_encoders_weights_and_the_precision_but_not_its_place(
+    tiny_model, tiny_config, tmp_path
+):
+    copy = shutil.copytree(tiny_config.encoder, tmp_path / "copy")
+    usual = Extractor.load(tiny_model, device="cpu")
+    assert Extractor.load(tiny_model, device="cpu", encoder=str(copy)).version == usual.version
+    in_fp32 = Extractor.load(tiny_model, device="cpu", precision="fp32")
+    assert (in_fp32.version == usual.version) == (in_fp32.device == usual.device)
+    weights = safetensors.torch.load_file(copy / "model.safetensors")
+    safetensors.torch.save_file({name: 2 * weight for name, weight in weights.items()}, copy / "model.safetensors")
+    assert Extractor.load(tiny_model, device="cpu", encoder=str(copy)).version != usual.version
 
 
 def test_a_damaged_or_newer_model_is_named(tiny_model, tmp_path):

@@ -1,8 +1,10 @@
 """The lower layers of a pretrained BERT, which turn windows into features. They are never changed or saved."""
 
+import hashlib
 import string
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,21 +24,17 @@ _WINDOWS_REMEMBERED = 64
 
 class Bert:
     def __init__(self, name: str, layers: int, device: torch.device, precision: Precision = Precision.AUTO) -> None:
-        import transformers
-
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-            config = transformers.AutoConfig.from_pretrained(name)
-            config.num_hidden_layers = min(layers, config.num_hidden_layers)
-            model = transformers.AutoModel.from_pretrained(name, config=config).eval()
+            tokenizer, model = _cached_or_fetched(name, layers)
         except (OSError, ValueError) as error:
             raise ModelError(
                 f"cannot load the encoder {name}: {str(error).splitlines()[0]} "
                 "If the Hugging Face hub is out of reach, set HF_ENDPOINT to a mirror, "
                 "or set DLEMC_ENCODER to a folder that holds a copy of it."
             ) from error
+        config = model.config
+        self.fingerprint = _fingerprint(model)
+        """The same for a copy in a folder."""
         self.layers: Int8Layers | PaddedLayers
         if precision is Precision.AUTO and device.type == "cpu" and Int8Layers.can_run(config):
             self.precision, self.layers = "int8", Int8Layers(model.float())
@@ -80,6 +78,31 @@ class Bert:
         self._recent = dict([*earlier, *latest.items()][-_WINDOWS_REMEMBERED:])
         tokens = torch.cat([known[key][:-1] for key in keys])
         return list(torch.split(tokens, [len(passage) for passage in passages]))
+
+
+def _cached_or_fetched(name: str, layers: int) -> tuple[Any, Any]:
+    """transformers would ask the hub even for what it has cached, and wait for ever on one that is silent."""
+    try:
+        return _load(name, layers, local_files_only=True)
+    except (OSError, ValueError):
+        return _load(name, layers, local_files_only=False)
+
+
+def _load(name: str, layers: int, *, local_files_only: bool) -> tuple[Any, Any]:
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    config = transformers.AutoConfig.from_pretrained(name, local_files_only=local_files_only)
+    config.num_hidden_layers = min(layers, config.num_hidden_layers)
+    model = transformers.AutoModel.from_pretrained(name, config=config, local_files_only=local_files_only)
+    return transformers.AutoTokenizer.from_pretrained(name, local_files_only=local_files_only), model.eval()
+
+
+def _fingerprint(model: Any) -> str:
+    """From the start of each weight. A pooler is not used, and is random where the checkpoint has none."""
+    samples = [weight.flatten()[:64] for name, weight in model.state_dict().items() if not name.startswith("pooler")]
+    return hashlib.sha256(torch.cat(samples).float().numpy().tobytes()).hexdigest()
 
 
 def float_precision(device: torch.device, asked: Precision) -> tuple[str, torch.dtype]:

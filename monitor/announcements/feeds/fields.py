@@ -23,6 +23,8 @@ NO_VALUE = frozenset(
     {"", "-", "--", "—", "nan", "nat", "none", "null", "na", "n/a", "#n/a", "<na>", "\\n", "undefined"}
 )
 """What programs write for an empty field."""
+_MOST_BITS = 10_000
+"""Python refuses to write a much longer number in decimals."""
 _HIGHLIGHT = re.compile(r"</?em\b[^<>]*>", re.IGNORECASE)
 _ORIGIN = re.compile(r"(?:https?:)?//[^/]*|(?:[a-z0-9-]+\.)+(?:cn|com)(?=/)", re.IGNORECASE)
 _IN_NAMES = str.maketrans("", "", " _-\t\n\ufeff\u200b")
@@ -190,6 +192,8 @@ def _as_text(value: Any, field: FieldName) -> str:
     if isinstance(value, str):
         return "" if _is_blank(value) or (field not in ("title", "body") and _is_placeholder(value)) else value
     if field in ("title", "body") or isinstance(value, bool) or not isinstance(value, int | float):
+        return ""
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS:
         return ""
     number = str(value).removesuffix(".0")
     return number.zfill(6) if field == "security_code" else number

@@ -10,6 +10,7 @@ from aiohttp import web
 
 from monitor.delivery import paced_relay
 from monitor.delivery.receivers.kinds import new_endpoint
+from monitor.delivery.receivers.wording import Wording
 from monitor.sandbox import free_port
 from monitor.settings import Settings
 from tests.monitor.alerting import NOTHING, heard, notice, on
@@ -222,3 +223,16 @@ async def test_the_daemon_serves_every_kind_while_others_hang_refuse_or_are_down
     rows = [await store.column(f"SELECT CAST(t AS text) FROM {table} t") for table in tables]
     assert "errcode 310000" in str(rows) and "errcode 310000" in str(logs)
     assert "hunter2" not in f"{rows} {logs} {metrics}"
+
+
+async def test_an_alert_that_cannot_be_worded_is_parked_and_the_others_go_on(store, serve, route, monkeypatch):
+    entry = Wording._entry
+    monkeypatch.setattr(
+        Wording, "_entry", lambda self, alert, room: entry(self, alert, alert["subject"] != "600001" and room)
+    )
+    route(desk=(await serve(WeCom)).settings())
+    await store.write(*(notice(code, on(9, code)) for code in codes(3)))
+    async with relaying(store):
+        await store.reaches("alert_deliveries WHERE receiver = 'desk' AND state <> 'pending'", 3)
+    states = await store.column("SELECT state FROM alert_deliveries WHERE receiver = 'desk' ORDER BY security_code")
+    assert states == ["sent", "parked", "sent"]

@@ -95,3 +95,10 @@ def test_logs_off_a_terminal_are_json_lines_without_the_payloads_or_repeats_of_a
         ("stored", '甲\n{"forged": 1}'),
         ("Unable to connect (0)", None),
     ]
+
+
+@pytest.mark.parametrize("content", ["", " \n", "\ufeff"])
+def test_an_empty_settings_file_is_refused(tmp_path, content):
+    (tmp_path / "dlemc.toml").write_text(content, encoding="utf-8")
+    with pytest.raises(MonitorError, match="is empty"):
+        Settings.load(tmp_path / "dlemc.toml")

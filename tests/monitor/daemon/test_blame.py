@@ -1,0 +1,88 @@
+"""No message stops the daemon, and no fault of the daemon's own costs a message."""
+
+import pytest
+from sqlalchemy import text
+
+from monitor.announcements import announcement
+from monitor.errors import MonitorError
+from monitor.pipeline import filings, transaction
+from tests.monitor.daemon.test_daemon import notices
+from tests.monitor.helpers import finished_job, halt
+from tests.support.waiting import eventually
+
+STEPS = {
+    "parsing": (announcement, "translate", lambda record, *_: record.get("id"), "unreadable"),
+    "the book": (filings, "filing_of", lambda revisions, texts, *_: texts[revisions[0].key].id, "unstorable"),
+}
+
+
+def break_step(monkeypatch, step, fails_on):
+    module, name, id_of, _ = STEPS[step]
+    working = getattr(module, name)
+
+    def broken(*arguments, **options):
+        if fails_on(id_of(*arguments)):
+            raise KeyError("a slip")
+        return working(*arguments, **options)
+
+    monkeypatch.setattr(module, name, broken)
+
+
+async def test_escapes_and_huge_numbers_within_a_saved_list_are_stored(system, store):
+    surrogate = {"art_code": "AN1", "title": "x", "codes": r'[{"stock_code":"\ud83d"}]'}
+    huge = {"announcementId": "1", "announcementTitle": "x", "secCode": f"[0x{'f' * 5000}]"}
+    await system.send(surrogate, huge, *notices(1))
+    async with system.daemon():
+        await system.commits(3)
+    assert (await store.count("announcements"), await store.count("dead_letters")) == (3, 0)
+
+
+@pytest.mark.parametrize("step", STEPS)
+async def test_a_run_of_messages_that_a_step_fails_on_is_set_aside(system, store, monkeypatch, step):
+    break_step(monkeypatch, step, lambda name: name.startswith("bad"))
+    await system.send(*notices(2), *notices(8, "bad"), *notices(2, "m"))
+    async with system.daemon():
+        await system.commits(12)
+    assert await store.rows("SELECT reason, cause FROM dead_letters") == [(STEPS[step][-1], "KeyError: 'a slip'")] * 8
+    assert sorted(await store.column("SELECT announcement_id FROM announcements")) == ["m0", "m1", "n0", "n1"]
+
+
+@pytest.mark.parametrize("step", STEPS)
+async def test_a_step_that_fails_on_everything_stops_the_daemon_and_sets_nothing_aside(
+    system, store, monkeypatch, step
+):
+    break_step(monkeypatch, step, lambda _: True)
+    await system.send(*notices(3))
+    async with system.daemon() as running:
+        with pytest.raises(MonitorError, match="known good message"):
+            await running
+    assert (await store.count("dead_letters"), await system.committed() or 0) == (0, 0)
+
+
+async def test_a_message_that_always_times_out_costs_only_itself(system, store, monkeypatch):
+    store_batch = transaction.store_batch
+
+    async def slow_on_one(connection, jobs, *arguments, **options):
+        if any(job.announcement.id == "slow" and not job.rejection for job in jobs):
+            await connection.execute(text("SET LOCAL statement_timeout = 20"))
+            await connection.execute(text("SELECT pg_sleep(60)"))
+        return await store_batch(connection, jobs, *arguments, **options)
+
+    monkeypatch.setattr(transaction, "store_batch", slow_on_one)
+    await system.send(*notices(3), {"id": "slow", "body": halt()}, *notices(3, "m"))
+    async with system.daemon():
+        await system.commits(7)
+        await system.answers("/readyz", 200)
+    assert await store.rows("SELECT kafka_offset, reason FROM dead_letters") == [(3, "unstorable")]
+    assert await store.count("announcements") == 6
+
+
+async def test_old_dead_letters_are_pruned(system, store):
+    await store.write(finished_job(b"old", 0), finished_job(b"recent", 1))
+    await store.rows("UPDATE dead_letters SET created_at = now() - interval '366 days' WHERE kafka_offset = 0")
+
+    async def only_the_recent_is_left():
+        return await store.column("SELECT value FROM dead_letters") == [b"recent"]
+
+    async with system.daemon():
+        await eventually(only_the_recent_is_left)
