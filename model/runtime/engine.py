@@ -24,6 +24,8 @@ from model.runtime.version import model_version
 from model.text.mentions import Scores
 from model.text.passage import Passage
 
+_NEAR = 0.25
+
 
 class Engine:
     def __init__(
@@ -90,6 +92,25 @@ class Engine:
 
     def _extract(self, reading: Reading, detection: Detection) -> Extraction:
         reading.check_limit()
+        extraction = self._decode(reading, detection)
+        if (
+            self._is_a_near_miss(extraction)
+            and (features := self.bert.unrounded_features(detection.passage)) is not None
+        ):
+            with torch.no_grad():
+                (exact,) = self.network.detect(Batch([detection.passage], self.device), features)
+            return self._decode(reading, exact)
+        return extraction
+
+    def _is_a_near_miss(self, extraction: Extraction) -> bool:
+        """Whether rounding to int8 may be what kept a watched type below its threshold."""
+        return any(
+            0 < self.manifest.thresholds.of_type(name) - confidence < _NEAR
+            for name, confidence in extraction.considered.items()
+            if name in self.schema.watched
+        )
+
+    def _decode(self, reading: Reading, detection: Detection) -> Extraction:
         output = examine(self.network, detection, self.schema)
         if output is None:
             return Extraction(detection.passage.document.id, ())

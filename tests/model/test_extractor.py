@@ -10,7 +10,7 @@ import pytest
 import safetensors.torch
 import torch
 
-from model import Document, Extractor, ModelError
+from model import Document, Extractor, ModelError, Precision
 from model.network.batch import Batch
 from model.runtime.engine import Engine
 from model.runtime.folder import MANIFEST_FILE, WEIGHTS_FILE, build_network, read_model
@@ -18,6 +18,7 @@ from model.runtime.inference import examine
 from model.runtime.reading import WINDOWS_A_STEP
 from model.schema import DEFAULT_MODEL
 from model.text.passage import WINDOW_TOKENS, Passage
+from model.thresholds import Thresholds
 from tests.model.tiny import NOTICES
 
 HEADER = "证券代码：600991 证券简称：汀兰电子\n"
@@ -49,6 +50,15 @@ def test_the_scripted_heads_equal_the_eager_ones():
     assert len(ours.entities) >= 5
     for name in ("announcing", "announced", "master", "roles", "links", "similarity"):
         torch.testing.assert_close(getattr(ours, name), getattr(theirs, name))
+
+
+def test_a_near_miss_in_int8_is_decided_in_fp32(tiny_model):
+    rounded, exact = Engine(tiny_model, "cpu"), Engine(tiny_model, "cpu", precision=Precision.FP32)
+    document = NOTICES[0].document
+    (expected,) = Extractor(exact).extract([document])
+    just_above = Thresholds(types={"suspension": expected.considered["suspension"] + 0.1})
+    rounded.manifest = rounded.manifest.model_copy(update={"thresholds": just_above})
+    assert Extractor(rounded).extract([document])[0].considered == expected.considered
 
 
 def test_a_result_does_not_depend_on_the_rest_of_its_batch(shipped):

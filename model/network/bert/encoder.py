@@ -4,6 +4,8 @@ import hashlib
 import string
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -36,8 +38,10 @@ class Bert:
         self.fingerprint = _fingerprint(model)
         """The same for a copy in a folder."""
         self.layers: Int8Layers | PaddedLayers
+        self._unrounded: PaddedLayers | None = None
         if precision is Precision.AUTO and device.type == "cpu" and Int8Layers.can_run(config):
             self.precision, self.layers = "int8", Int8Layers(model.float())
+            self._unrounded = PaddedLayers(model, device, torch.float32)
         else:
             self.precision, dtype = float_precision(device, precision)
             self.layers = PaddedLayers(model, device, dtype)
@@ -79,24 +83,34 @@ class Bert:
         tokens = torch.cat([known[key][:-1] for key in keys])
         return list(torch.split(tokens, [len(passage) for passage in passages]))
 
+    @torch.no_grad()
+    def unrounded_features(self, passage: Passage) -> Tensor | None:
+        """The passage's features in fp32, where the usual ones are in int8."""
+        if self._unrounded is None:
+            return None
+        features = self._unrounded([torch.from_numpy(window) for window in self.windows(passage)])
+        return torch.cat([of_window[:-1] for of_window in features])
+
 
 def _cached_or_fetched(name: str, layers: int) -> tuple[Any, Any]:
     """transformers would ask the hub even for what it has cached, and wait for ever on one that is silent."""
-    try:
-        return _load(name, layers, local_files_only=True)
-    except (OSError, ValueError):
-        return _load(name, layers, local_files_only=False)
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(OSError, ValueError):
+        if not Path(name).is_dir() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+            return _load(str(Path(config).parent), layers)
+    return _load(name, layers)
 
 
-def _load(name: str, layers: int, *, local_files_only: bool) -> tuple[Any, Any]:
+def _load(name: str, layers: int) -> tuple[Any, Any]:
     import transformers
 
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    config = transformers.AutoConfig.from_pretrained(name, local_files_only=local_files_only)
+    config = transformers.AutoConfig.from_pretrained(name)
     config.num_hidden_layers = min(layers, config.num_hidden_layers)
-    model = transformers.AutoModel.from_pretrained(name, config=config, local_files_only=local_files_only)
-    return transformers.AutoTokenizer.from_pretrained(name, local_files_only=local_files_only), model.eval()
+    model = transformers.AutoModel.from_pretrained(name, config=config)
+    return transformers.AutoTokenizer.from_pretrained(name), model.eval()
 
 
 def _fingerprint(model: Any) -> str:

@@ -301,7 +301,7 @@ CASES = {
             ("03-10", event("listing_termination"), event("delisting_period", "03-18", last_trading_date="2020-04-08")),
         ],
         {
-            "03-17": "suspended",
+            "03-17": "delisting_announced",
             "03-18": "delisting_period",
             "04-08 14:00": "delisting_period",
             "04-09": "trading_ended",
@@ -310,7 +310,7 @@ CASES = {
     ),
     "an undated delisting period does not end a stop": (
         [SUSPENDED, ("03-10", event("delisting_period"))],
-        {"03-11": "suspended"},
+        {"03-11": "delisting_announced"},
         [("03-02", None, None)],
     ),
     "a called bond trades until its last day": (
