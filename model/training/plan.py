@@ -66,4 +66,4 @@ class Progress:
         if report := self.validation:
             line += "; validation F1 " + " ".join(f"{name} {tally.f1:.1f}" for name, tally in report.measures.items())
         line += " (best so far)" if self.is_best else ""
-        return f"{line}\n{self.comparison}" if self.comparison else line
+        return f"{line}; {self.comparison}" if self.comparison else line
