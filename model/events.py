@@ -52,6 +52,12 @@ class Document:
     def quote(self, span: Span) -> str:
         return (self.title if span.field == "title" else self.body)[span.start : span.end]
 
+    def before(self, span: Span, length: int) -> str:
+        return self.quote(Span(span.field, max(span.start - length, 0), span.start))
+
+    def after(self, span: Span, length: int) -> str:
+        return self.quote(Span(span.field, span.end, span.end + length))
+
 
 @dataclass(frozen=True, slots=True)
 class Argument:
@@ -93,6 +99,9 @@ class Event:
     def value(self, role: str) -> str | None:
         argument = self.arguments.get(role)
         return argument.value if argument else None
+
+    def arguments_without(self, *roles: str) -> dict[str, Argument]:
+        return {role: argument for role, argument in self.arguments.items() if role not in roles}
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -41,7 +41,7 @@ def with_companions(events: list[Event], document: Document) -> list[Event]:
 
 
 def _clause(evidence: Span, document: Document) -> str:
-    before = fold(document.quote(replace(evidence, start=max(evidence.start - _REACH, 0), end=evidence.start)))
+    before = fold(document.before(evidence, _REACH))
     return re.split("[。;]", before)[-1][-12:] + fold(document.quote(evidence))
 
 
@@ -55,7 +55,7 @@ def _is_meant(security: Security, clause: str) -> bool:
 
 
 def _for(security: Security, event: Event) -> Event:
-    arguments = {role: one for role, one in event.arguments.items() if role not in ("short_name", "security_name")}
+    arguments = event.arguments_without("short_name", "security_name")
     arguments["security_code"] = Argument(str(security), security.code)
     kind = SecurityKind.SHARE if security.share_class else SecurityKind.BOND
     return replace(event, arguments=arguments, security_kind=kind)

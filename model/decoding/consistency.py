@@ -52,14 +52,13 @@ def without_borrowed_moments(events: list[Event], document: Document) -> list[Ev
             borrowed = ("effective_date", "effective_time") if is_borrowed else ()
         elif event.type in _STOPS and (_security(event), event.value("until")) in resumptions:
             borrowed = ("until",)
-        return replace(event, arguments={role: one for role, one in event.arguments.items() if role not in borrowed})
+        return replace(event, arguments=event.arguments_without(*borrowed))
 
     return list(map(mended, events))
 
 
 def _is_of_the_period(day: Span, document: Document) -> bool:
-    before = fold(document.quote(Span(day.field, max(day.start - _REACH, 0), day.start)))
-    after = fold(document.quote(Span(day.field, day.end, day.end + _REACH)))
+    before, after = fold(document.before(day, _REACH)), fold(document.after(day, _REACH))
     return bool(_PERIOD_BEFORE.search(before) or _PERIOD_AFTER.match(after))
 
 

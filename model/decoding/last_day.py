@@ -26,8 +26,7 @@ def with_last_trading_day(event: Event, document: Document, calendar: TradingCal
 
 
 def _is_first_without(span: Span, document: Document) -> bool:
-    before = fold(document.quote(Span(span.field, max(span.start - _REACH, 0), span.start)))
-    after = fold(document.quote(Span(span.field, span.end, span.end + _REACH)))
+    before, after = fold(document.before(span, _REACH)), fold(document.after(span, _REACH))
     if _NAMED_BEFORE.search(before):
         return True
     said = _SAID_AFTER.match(after)

@@ -1,7 +1,6 @@
 """Gives an event the names of its own security, and not those of a company that the text only mentions."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 from model.events import Argument, Document, Event, SecurityKind
@@ -20,17 +19,16 @@ _TOGETHER = re.compile("双方|两家|[均都]|双双")
 def without_bystanders(events: list[Event], document: Document) -> list[Event]:
     """A round-up names many companies. Evidence that names one of them is no evidence for the others."""
     named = [(event, fold(name)) for event in events if (name := event.value("short_name")) and not _is_bond(event)]
-    rivals = Counter(event.type for event, _ in named)
 
     def is_bystander(event: Event, name: str) -> bool:
         has_code = bool(event.value("security_code"))
-        # Two coded securities are most often one issuer's, and a sentence may name either for both.
-        if rivals[event.type] < 2 + (has_code and not _is_share(event)):
+        others = [other for rival, other in named if rival.type == event.type]
+        # Two coded funds are most often classes of one, and a sentence may name either for both.
+        if len(others) < 2 + (has_code and not _is_share(event)):
             return False
         same_type = [rival for rival, _ in named if rival.type == event.type and rival is not event]
         if not has_code and (_is_bought(event, document) or any(_is_miscut(event, rival) for rival in same_type)):
             return True
-        others = [other for rival, other in named if rival.type == event.type]
         sentences = _sentences_up_to(event, document)
         # A later sentence may go on about the last company that was named, as in 其股票明起复牌.
         nearby = sentences if _is_share(event) and not has_code else sentences[:1]
@@ -53,7 +51,7 @@ def with_own_names(event: Event, document: Document) -> Event:
     is_named_as_filer = name and filers_name and may_be_one_company(name, filers_name)
     if code and event.value("security_code") == code and not is_named_as_filer and concerns_a_relative(event, document):
         foreign.add("security_code")
-    return replace(event, arguments={role: one for role, one in event.arguments.items() if role not in foreign})
+    return replace(event, arguments=event.arguments_without(*foreign))
 
 
 def with_whole_name(event: Event, document: Document) -> Event:
@@ -71,14 +69,13 @@ def with_whole_name(event: Event, document: Document) -> Event:
         return event
     spans = tuple(replace(span, end=ends[span.field, span.end]) for span in short.mentions)
     whole = Argument(text := document.quote(spans[0]), clean_name(text), spans)
-    others = {role: one for role, one in event.arguments.items() if role != "short_name"}
-    return replace(event, arguments=others | {"security_name": whole})
+    return replace(event, arguments=event.arguments_without("short_name") | {"security_name": whole})
 
 
 def _is_bought(event: Event, document: Document) -> bool:
     """In 甲拟收购乙，股票明起停牌, the shares are the buyer's."""
     mentions = event.arguments["short_name"].mentions
-    before = [document.quote(replace(span, start=max(span.start - 2, 0), end=span.start)) for span in mentions]
+    before = [document.before(span, 2) for span in mentions]
     return bool(before) and all(map(_BUYS.search, before)) and not _TOGETHER.search(document.quote(event.evidence))
 
 

@@ -1,10 +1,12 @@
 """Keeps fine-tuning from making a model worse at what it could do before."""
 
 import copy
+from functools import cached_property
 
 from model.network.base import Network
 from model.training.exam import Exam
 from model.training.inheritance import Inheritance
+from model.training.metrics import Report
 from model.training.plan import Comparison
 
 _SHARES_UNDONE = (0.0, 0.2, 0.4, 0.6)
@@ -21,11 +23,14 @@ class Guard:
 
         The comparison says whether that was enough.
         """
-        before = self._known.score(self._first), self._validation.score(self._first)
         for share in _SHARES_UNDONE:
             blend = copy.deepcopy(tuned)
             self._inheritance.pull_back(blend, share)
-            comparison = Comparison(*before, self._known.score(blend), self._validation.score(blend), share)
+            comparison = Comparison(*self._before, self._known.score(blend), self._validation.score(blend), share)
             if not comparison.is_worse:
                 break
         return blend, comparison
+
+    @cached_property
+    def _before(self) -> tuple[Report, Report]:
+        return self._known.score(self._first), self._validation.score(self._first)

@@ -126,5 +126,4 @@ def _is_only_planned(event: Event, document: Document) -> bool:
 
 def _before(document: Document, span: Span) -> str:
     """The span's sentence, as far as the span."""
-    text = document.quote(Span(span.field, max(span.start - _SENTENCE_LENGTH, 0), span.start))
-    return re.split("[。;]", fold(text))[-1]
+    return re.split("[。;]", fold(document.before(span, _SENTENCE_LENGTH)))[-1]

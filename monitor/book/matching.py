@@ -270,8 +270,10 @@ class _Matcher:
         """A security leaves the market once. Its warning does not change the same way twice within days."""
         if entry.type in WARNINGS:
             return entry.announced.date() <= fact.lead.starts.date() + CORRECTION_DAYS
-        is_relisted = any(listing.slot > fact.slot + _DAY for listing in self._standing("listing"))
-        return entry.type in EXITS and not is_relisted
+        return entry.type in EXITS and not self._is_relisted_since(fact)
+
+    def _is_relisted_since(self, fact: Fact) -> bool:
+        return any(listing.slot > fact.slot + _DAY for listing in self._standing("listing"))
 
 
 def _is_alive(stop: Fact, entry: Entry) -> bool:
