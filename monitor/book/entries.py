@@ -29,7 +29,7 @@ RELAY_DAYS = timedelta(4)
 CORRECTION_DAYS = timedelta(10)
 """How far back a correcting notice under a new id looks for what it corrects."""
 NOTICE_DAYS = timedelta(30)
-"""How far ahead a fact may lie that a notice corrects or calls off."""
+"""How far ahead a fact may lie that a notice corrects, calls off, or dates in words without a value."""
 EXIT_DAYS = timedelta(366)
 """How long notices go on repeating that a security leaves the market."""
 _FIRST, _LAST = (datetime(year, 1, 1, tzinfo=BEIJING) for year in (1900, 3000))
@@ -169,6 +169,11 @@ class Entry:
         return moment.date() if (moment := self.moment("effective_date")) else None
 
     @cached_property
+    def has_unread_day(self) -> bool:
+        """It resumes on a day that it names in words without a value, as 下周一 is when `published` is missing."""
+        return self.type == "resumption" and not self.day and "effective_date" in (self.event or {})["arguments"]
+
+    @cached_property
     def clock(self) -> time | None:
         return time.fromisoformat(written) if self.day and (written := self.value("effective_time")) else None
 
@@ -209,4 +214,4 @@ class Entry:
             return day + EXIT_DAYS
         if self.type in WARNINGS:
             day += CORRECTION_DAYS
-        return day + NOTICE_DAYS if self.reading.calls_off or self.has(Mark.CORRECTS) else day
+        return day + NOTICE_DAYS if self.reading.calls_off or self.has(Mark.CORRECTS) or self.has_unread_day else day

@@ -55,7 +55,12 @@ class Fact:
 
     @property
     def day(self) -> date | None:
-        return self.lead.day or (self.deferred_to.date() if self.deferred_to else None)
+        return self.lead.day or (self.deferred_to.date() if self.deferred_to and not self.awaits_day else None)
+
+    @property
+    def awaits_day(self) -> bool:
+        """A resumption whose day could not be read ends no stop. Its `slot` is only the earliest that it may be."""
+        return self.lead.has_unread_day
 
     @property
     def clock(self) -> time | None:

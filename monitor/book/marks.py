@@ -119,9 +119,9 @@ def _is_moved(event: Event, document: Document) -> bool:
 
 
 def _is_only_planned(event: Event, document: Document) -> bool:
-    """A postponement recites the day that it gives up: 原定于3月16日复牌."""
+    """A postponement recites the day that it gives up: 原定于3月16日复牌. A day without a value is no new one."""
     day = event.arguments.get("effective_date")
-    return not day or any(_PLANNED.search(_before(document, one)) for one in day.mentions)
+    return not (day and day.value) or any(_PLANNED.search(_before(document, one)) for one in day.mentions)
 
 
 def _before(document: Document, span: Span) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from model import CLOSE, TradingCalendar, fold
 from monitor.announcements.revisions import midnight
 from monitor.book.authority import choose_day, contest
-from monitor.book.entries import CORRECTION_DAYS, EXITS, RELAY_DAYS, STOPS, WARNINGS, Entry, Mark
+from monitor.book.entries import CORRECTION_DAYS, EXITS, NOTICE_DAYS, RELAY_DAYS, STOPS, WARNINGS, Entry, Mark
 from monitor.book.facts import Fact
 
 REVIVAL_DAYS = timedelta(90)
@@ -109,11 +109,17 @@ class _Matcher:
         end = stop.ends_by_itself
         return end is not None and end < moment
 
+    def _is_over_for(self, entry: Entry, stop: Fact, moment: datetime) -> bool:
+        """A resumption whose day is unknown may still lie ahead of a notice that continues the stop."""
+        resumption = self._resumption_of(stop)
+        may_go_on = resumption and resumption.awaits_day and entry.has(Mark.CONTINUES) and not stop.ends_by_itself
+        return not may_go_on and self._is_over(stop, moment)
+
     def _take_progress(self, entry: Entry) -> None:
         stop = self._last_stop()
         if stop and stop.type == "temporary_halt" and stop.ends_by_itself:
             stop = self._last_stop(types=("suspension",))
-        if not stop or self._is_over(stop, entry.announced):
+        if not stop or self._is_over_for(entry, stop, entry.announced):
             return
         if _is_alive(stop, entry):
             stop.hear(entry)
@@ -150,7 +156,7 @@ class _Matcher:
             # A notice of a resumption recites the stop that it ends.
             since = entry.announced - _DAY
             return None if self._is_over(stop, since) or entry.announced >= stop.lapses_at else stop
-        if self._is_over(stop, min(entry.announced, entry.slot)):
+        if self._is_over_for(entry, stop, min(entry.announced, entry.slot)):
             return None
         if entry.has(Mark.CONTINUES):
             return stop if _is_alive(stop, entry) else None
@@ -171,7 +177,9 @@ class _Matcher:
     def _put_off_resumption(self, stop: Fact, entry: Entry) -> None:
         """A later notice of the stop, which says nothing of resuming, undoes a resumption that lies ahead."""
         resumption = self._resumption_of(stop)
-        if not resumption or (entry.reading.beside and entry.type in STOPS) or entry.announced > resumption.slot:
+        if not resumption or (entry.reading.beside and entry.type in STOPS):
+            return
+        if entry.announced > resumption.slot and not (resumption.awaits_day and entry.has(Mark.POSTPONES)):
             return
         if not resumption.lead.day and entry.announced == resumption.lead.announced == midnight(resumption.slot.date()):
             return  # The day's titles come in no order, and the last progress notice is filed with the resumption.
@@ -187,7 +195,7 @@ class _Matcher:
         """Two notices stop and resume a security at one moment."""
         for other in list(self._standing("suspension" if fact.type == "resumption" else "resumption")):
             stop, resumption = (other, fact) if fact.type == "resumption" else (fact, other)
-            if stop.type != "suspension" or not stop.lead.day or stop.slot != resumption.slot:
+            if stop.type != "suspension" or not stop.lead.day or stop.slot != resumption.slot or resumption.awaits_day:
                 continue
             if resumption.lead.origin in [entry.origin for entry in stop.entries]:
                 continue  # A resumption's notice recites its stop.
@@ -209,20 +217,32 @@ class _Matcher:
             return
         last = max(self._standing("resumption"), key=lambda fact: fact.slot, default=None)
         slot = entry.slot if entry.day else self._calendar.next_opening(entry.announced)
-        if last and self._is_of_the_same_stop(last, entry, slot):
-            if not entry.day:
-                if entry.announced.date() <= self._calendar.after(last.slot.date()):
-                    last.add(entry)
-                    return
-            elif not last.lead.day and abs(slot - last.slot) <= RELAY_DAYS:
-                last.add(entry, leads=True)
-                return
-            elif entry.announced < last.slot and entry.announced <= slot:
-                choose_day(last, entry)
-                return
-        resumption = self._begin(entry)
-        self._defer(resumption)
-        self._dispute(resumption)
+        if not (last and self._is_of_the_same_stop(last, entry, slot) and self._join_resumption(last, entry, slot)):
+            resumption = self._begin(entry)
+            self._defer(resumption)
+            self._dispute(resumption)
+
+    def _join_resumption(self, last: Fact, entry: Entry, slot: datetime) -> bool:
+        """Returns False if the entry is too far from the last resumption to be about it."""
+        is_relay = entry.announced.date() <= self._calendar.after(last.slot.date())
+        lies_ahead = entry.announced < last.slot
+        if last.awaits_day and abs(slot - last.slot) <= NOTICE_DAYS:
+            # A title of the same days is a copy. A later one is filed as the share resumes.
+            leads = bool(entry.day) or not is_relay
+        elif not entry.day and is_relay:
+            # Words for a day, even unread, undo a day that was only inferred.
+            leads = entry.has_unread_day and lies_ahead and (not last.lead.day or entry.has(Mark.CORRECTS))
+        elif entry.day and not last.lead.day and abs(slot - last.slot) <= RELAY_DAYS:
+            leads = True
+        elif entry.day and lies_ahead and entry.announced <= slot:
+            choose_day(last, entry)
+            return True
+        else:
+            return False
+        last.add(entry, leads=leads)
+        if leads and not entry.day:
+            self._defer(last)
+        return True
 
     def _is_of_the_same_stop(self, resumption: Fact, entry: Entry, slot: datetime) -> bool:
         own = (stop for stop in self._standing(*STOPS) if stop.entries[0].origin == entry.origin)
@@ -234,7 +254,7 @@ class _Matcher:
         return any(min(one, other) <= stop.slot < max(one, other) for stop in self._standing(*STOPS))
 
     def _defer(self, resumption: Fact) -> None:
-        """One without a date takes effect by the next opening, and one without a time after that day's halt."""
+        """One without a date is put at the next opening, and one without a time after that day's halt."""
         entry = resumption.lead
         if entry.clock:
             return

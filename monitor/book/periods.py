@@ -82,7 +82,7 @@ class Step(NamedTuple):
 
 def steps_of(facts: Iterable[Fact]) -> list[Step]:
     """What may change the trading status, in the order in which it takes effect."""
-    standing = [fact for fact in facts if fact.stands and fact.type in _AT_ONE_MOMENT]
+    standing = [fact for fact in facts if fact.stands and fact.type in _AT_ONE_MOMENT and not fact.awaits_day]
     resumed: dict[object, Fact] = {
         key: fact
         for fact in standing
