@@ -1,12 +1,13 @@
 """Who is believed when notices disagree on a resumption, and none says that it corrects the other.
 
-More sources beat fewer, and then a sure event beats a doubtful one. What is left, as when one source has said both,
-counts as stopped: wrongly trading is the costlier error.
+An official notice beats any number of relays, which often copy one another. Then more sources beat fewer, and a sure
+event beats a doubtful one. What is left, as when one source has said both, counts as stopped: wrongly trading is the
+costlier error.
 """
 
 from collections.abc import Sequence
 
-from monitor.book.entries import Entry
+from monitor.book.entries import Entry, Mark
 from monitor.book.facts import Fact
 
 CLEARLY_SURER = 0.3
@@ -34,12 +35,27 @@ def choose_day(resumption: Fact, entry: Entry) -> None:
     resumption.add(entry, leads=moves)
 
 
+def outranks(these: Sequence[Entry], those: Sequence[Entry]) -> bool:
+    """Only `these` have an official notice, and its source has not said both."""
+    official = _official(these)
+    return bool(official) and not _official(those) and not _sources(official) & _sources(those)
+
+
+def _official(entries: Sequence[Entry]) -> list[Entry]:
+    """A bare title has no say on a day, wherever it comes from."""
+    return [entry for entry in entries if entry.has(Mark.OFFICIAL) and (entry.day or entry.value("until"))]
+
+
 def _sources(entries: Sequence[Entry]) -> set[str | None]:
     return {entry.origin.citation["source"] for entry in entries}
 
 
 def _outweigh(these: Sequence[Entry], those: Sequence[Entry]) -> bool:
-    if not (these and those) or _sources(these) & _sources(those):
+    if not (these and those) or outranks(those, these):
+        return False
+    if outranks(these, those):
+        return True
+    if _sources(these) & _sources(those):
         return False
     if len(_sources(these)) != len(_sources(those)):
         return len(_sources(these)) > len(_sources(those))

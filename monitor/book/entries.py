@@ -53,6 +53,8 @@ class Mark(StrEnum):
     AGAIN = auto()
     """再次临停."""
     ONLY_A_RISK = auto()
+    OFFICIAL = auto()
+    """It comes from an exchange or cninfo, or is the issuer's own filing on any feed."""
 
 
 @dataclass(frozen=True)

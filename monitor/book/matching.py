@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from model import CLOSE, TradingCalendar, fold
 from monitor.announcements.revisions import midnight
-from monitor.book.authority import choose_day, contest
+from monitor.book.authority import choose_day, contest, outranks
 from monitor.book.entries import CORRECTION_DAYS, EXITS, NOTICE_DAYS, RELAY_DAYS, STOPS, WARNINGS, Entry, Mark
 from monitor.book.facts import Fact
 
@@ -279,7 +279,7 @@ class _Matcher:
                 self._join(last, entry)
                 return
             if entry.announced < last.slot and entry.announced <= entry.slot:
-                last.add(entry, leads=True)
+                last.add(entry, leads=not outranks([one for one in last.entries if one.day == last.day], [entry]))
                 return
         elif last and not (entry.day and last.day) and _is_copy(entry, last.entries[-1]):
             self._join(last, entry)

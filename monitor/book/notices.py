@@ -12,13 +12,15 @@ from model import Event, Schema, Security, SecurityKind, fold, kinds_named, mark
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Extracted, Position, Revision, oldest_first, start_of
 from monitor.book.directory import MAX_NAME_LENGTH, Naming, Reference, Role
-from monitor.book.entries import STOPS, Entry, EventJson, Origin, Reading, plausible
+from monitor.book.entries import STOPS, Entry, EventJson, Mark, Origin, Reading, plausible
 from monitor.book.marks import called_off, is_progress, marks_of_event, marks_of_notice, marks_of_title, title_of
 from monitor.book.sightings import header_of, security_of, sightings_in
 from monitor.identifiers import digest
 
 _MOST_GONE = 8
 _NAMES_OF_A_SECURITY = ("security_code", "short_name", "security_name")
+_OFFICIAL_SOURCES = ("cninfo", "sse", "szse", "bse", "neeq", "hkex")
+_TITLE_OF_A_FILING = re.compile(r"(?:(?!发布|披露).)*公告(?:\(.*\))?")
 
 
 class _Read(NamedTuple):
@@ -110,6 +112,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         is_muted=revision.is_muted,
     )
     references, title_marks = _references(found.events, announcement), marks_of_title(title)
+    official = {Mark.OFFICIAL} if _is_official(announcement, title) else set()
     stated: dict[tuple[str | None, str], set[date | None]] = {}
     for event, reference in zip(found.events, references, strict=True):
         stated.setdefault((reference.lookup, event.type), set()).add(_day(event))
@@ -128,7 +131,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         days = {day for code in (event.value("security_code"), None) for day in earlier.get((code, event.type), ())}
         reading = Reading(
             reference,
-            marks_of_event(event, document, title, title_marks),
+            marks_of_event(event, document, title, title_marks) | official,
             _anchors(event, schema),
             frozenset(filter(None, days - stated[reference.lookup, event.type])),
             frozenset(gone[event.type]),
@@ -142,6 +145,12 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
     states_trading = any(event.type in (*STOPS, "resumption") for event in found.events)
     if (calls_off or is_progress(title)) and not states_trading and (filer := _filer(announcement, title)):
         yield replace(blank, reading=Reading(filer, marks_of_notice(title), calls_off=calls_off))
+
+
+def _is_official(announcement: Announcement, title: str) -> bool:
+    """A vendor may carry both filings and news under one name, so a filing is also known by its form."""
+    is_filed = announcement.security and _TITLE_OF_A_FILING.fullmatch(title)
+    return bool(announcement.source.lower() in _OFFICIAL_SOURCES or is_filed or header_of(announcement))
 
 
 def _day(event: Event) -> date | None:
