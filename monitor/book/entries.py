@@ -27,7 +27,7 @@ WARNINGS = ("risk_warning", "risk_warning_lifted")
 RELAY_DAYS = timedelta(4)
 """How long after a fact an undated notice may still be a copy of its own."""
 CORRECTION_DAYS = timedelta(10)
-"""How far back a correcting notice under a new id looks for what it corrects."""
+"""How far from its publication, or from its day, a correcting notice under a new id looks for a past fact."""
 NOTICE_DAYS = timedelta(30)
 """How far ahead a fact may lie that a notice corrects, calls off, or dates in words without a value."""
 EXIT_DAYS = timedelta(366)
@@ -196,7 +196,7 @@ class Entry:
         last_trading_day = self.moment("last_trading_date")
         days = [*self.reading.replaces, *filter(None, [self.day, last_trading_day and last_trading_day.date()])]
         if self.has(Mark.CORRECTS):
-            days.append(announced - CORRECTION_DAYS)
+            days.append(min(announced, self.day or announced) - CORRECTION_DAYS)
         elif not self.day:
             is_fresh = not self.event or self.type == "suspension" or own_stops
             days.append(announced if is_fresh else announced - RELAY_DAYS)

@@ -71,8 +71,19 @@ class _Matcher:
             return revised[0]
         if not entry.has(Mark.CORRECTS) or entry.has(Mark.LATER_DAY):
             return None
-        recent = [fact for fact in rivals if entry.announced - fact.lead.announced <= CORRECTION_DAYS]
+        recent = [fact for fact in rivals if self._may_correct(entry, fact)]
         return next((fact for fact in recent if fact.day == entry.day), recent[0] if recent else None)
+
+    def _may_correct(self, entry: Entry, fact: Fact) -> bool:
+        """The fact lies ahead, was announced lately, or is close to the entry's day and not another stop's."""
+        if entry.announced <= fact.slot:
+            return True
+        if fact.type == "resumption" and self._is_parted(fact.slot, entry.slot):
+            return False
+        if entry.announced - fact.lead.announced <= CORRECTION_DAYS:
+            return True
+        is_of_a_later_day = fact.type in STOPS and (entry.has(Mark.CONTINUES) or self._is_over(fact, entry.slot))
+        return abs(entry.slot - fact.slot) <= CORRECTION_DAYS and not is_of_a_later_day
 
     def _stating_the_same(self, entry: Entry) -> Fact | None:
         """Also a fact that a correction has moved away from the entry's day: a stale copy does not move it back."""

@@ -82,6 +82,35 @@ STORIES = {
         ],
         ["created temporary_halt 9", "updated temporary_halt 5"],
     ),
+    "a correction moves a stop that lies ahead, however long ago it was announced": (
+        [("03-02", "停牌公告", on(20)), ("03-14", "更正公告", on(31))],
+        ["created suspension 20", "updated suspension 31"],
+    ),
+    "and one that has begun, by a few days": (
+        [("03-02", "停牌公告", on(3)), ("03-16", "更正公告", on(4))],
+        ["created suspension 3", "updated suspension 4"],
+    ),
+    "and a resumption whose day has passed": (
+        [HALT, ("03-10", "复牌公告", on(11, kind="resumption")), ("03-23", "更正公告", on(12, kind="resumption"))],
+        ["created suspension 9", "created resumption 11", "updated resumption 12"],
+    ),
+    "but not a stop that ended before the day that it gives": (
+        [("03-02", "停牌公告", on(9, duration="P1D")), ("03-14", "更正公告", on(16))],
+        ["created suspension 9", "created suspension 16"],
+    ),
+    "nor the first day of a long stop": (
+        [("03-02", "停牌公告", on(3)), ("03-20", "更正公告", on(23))],
+        ["created suspension 3", "created suspension 23"],
+    ),
+    "an early resumption does not move that of the stop before": (
+        [
+            HALT,
+            RESUMPTION,
+            ("03-17", "停牌公告", on(18)),
+            ("03-19", "关于提前复牌的公告", on(20, kind="resumption")),
+        ],
+        ["created suspension 9", "created resumption 16", "created suspension 18", "created resumption 20"],
+    ),
     "a correction does not call off its own stop": (
         [("03-06", "更正公告", on(9) + on(9, kind="resumption"))],
         ["created suspension 9", "created resumption 9"],
