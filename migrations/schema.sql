@@ -62,7 +62,8 @@ CREATE TABLE announcements (
     kafka_timestamp timestamp with time zone NOT NULL,
     stored_at timestamp with time zone DEFAULT now() NOT NULL,
     is_muted boolean DEFAULT false NOT NULL,
-    exchange text
+    exchange text,
+    named_as text
 );
 
 CREATE TABLE events (

@@ -1,5 +1,6 @@
 """Which of an announcement's revisions are current, and what a model found in them."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
@@ -7,10 +8,12 @@ from hashlib import md5
 from typing import NamedTuple, Self
 from uuid import UUID
 
-from model import BEIJING, Event, Security, read_code
+from model import BEIJING, Event, fold, name_stem, read_code
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.message import Message
 from monitor.identifiers import digest
+
+_NUMBER = re.compile(r"\d+")
 
 
 class Position(NamedTuple):
@@ -39,6 +42,8 @@ class Revision:
     has_body: bool
     published: date | datetime | None
     security_code: str | None
+    named_as: str | None
+    """The name, or else the code, by which its text names the security that it is filed under."""
     text_hash: str
     first_seen: Position
     model_version: str
@@ -53,6 +58,7 @@ class Revision:
             has_body=announcement.has_body,
             published=announcement.published,
             security_code=announcement.security_code,
+            named_as=_named_as(announcement),
             text_hash=md5((announcement.title + announcement.body).encode(), usedforsecurity=False).hexdigest(),
             first_seen=Position(message.timestamp, message.partition, message.offset),
             model_version=model_version,
@@ -61,6 +67,18 @@ class Revision:
 
     def copy(self) -> Self:
         return replace(self)
+
+
+def _named_as(announcement: Announcement) -> str | None:
+    if not (code := announcement.security_code):
+        return None
+    text, name = f"{announcement.title}。{announcement.body}", name_stem(announcement.short_name or "")
+    if len(name) > 1 and name in text:  # Most filings end here, and are spared the folding.
+        return name
+    text = fold(text)
+    if len(name) > 1 and name in text:
+        return name
+    return code if code in text and code in _NUMBER.findall(text) else None
 
 
 def midnight(day: date) -> datetime:
@@ -100,16 +118,30 @@ def oldest_first(revisions: Collection[Revision]) -> list[Revision]:
 
 
 def _current(revisions: Collection[Revision]) -> set[Revision]:
-    """The latest one. A notice that is filed under several securities of its issuer has a latest one under each."""
+    """The latest one. A notice that is rightly filed under several securities has a latest one under each."""
     ordered = oldest_first(revisions)
-    codes_of_text: dict[tuple[str, date | None], set[Security]] = {}
+    copies_of_text: dict[tuple[str, date | None], list[Revision]] = {}
     for one in ordered:
-        if security := read_code(one.security_code or ""):
-            codes_of_text.setdefault((one.text_hash, one.published), set()).add(security)
+        copies_of_text.setdefault((one.text_hash, one.published), []).append(one)
     filings = {
-        one.code for codes in codes_of_text.values() for one in codes if any(map(one.may_share_an_issuer, codes))
+        one.security_code
+        for copies in copies_of_text.values()
+        for one in copies
+        if any(_are_two_filings(one, other) for other in copies)
     }
     return {
         next(one for one in reversed(ordered) if one.security_code == code or one.security_code not in filings)
         for code in filings
     } or {ordered[-1]}
+
+
+def _are_two_filings(one: Revision, other: Revision) -> bool:
+    """For two copies of one text. Otherwise the later one corrects a wrong code."""
+    first, second = read_code(one.security_code or ""), read_code(other.security_code or "")
+    if not (first and second) or first == second:
+        return False
+    if first.may_share_an_issuer(second):
+        return True
+    # A feed that corrects a code leaves the name, so one name under two codes is still one security.
+    names = one.named_as or "", other.named_as or ""
+    return names[0] not in names[1] and names[1] not in names[0]

@@ -73,7 +73,7 @@ def published_of(row: Any) -> date | None:
 
 async def load(connection: AsyncConnection, identities: Collection[UUID]) -> dict[UUID, Revisions]:
     """By identity. An announcement that is not stored has none."""
-    own = ("has_body", "security_code", "model_version", "is_current", "is_muted")
+    own = ("has_body", "security_code", "named_as", "model_version", "is_current", "is_muted")
     columns = announcements.c["identity", "revision", "published", "published_is_date", *own, *Position._fields]
     text_hash = func.md5(announcements.c.title + announcements.c.body).label("text_hash")
     found: dict[UUID, Revisions] = defaultdict(dict)
@@ -98,7 +98,7 @@ async def save(
 
 
 def _state(revision: Revision) -> dict[str, Any]:
-    flags = {name: getattr(revision, name) for name in ("is_current", "is_muted", "model_version")}
+    flags = {name: getattr(revision, name) for name in ("is_current", "is_muted", "model_version", "named_as")}
     return flags | revision.first_seen._asdict()
 
 

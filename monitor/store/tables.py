@@ -100,6 +100,7 @@ announcements = sa.Table(
     _stamp("stored_at"),
     _required("is_muted", sa.Boolean, server_default=sa.false()),
     sa.Column("exchange", sa.Text),
+    sa.Column("named_as", sa.Text),
     sa.Index("ix_announcements_stored_at", "stored_at"),
     sa.Index("ix_announcements_announced_at", sa.text("coalesce(published, kafka_timestamp)")),
 )

@@ -1,6 +1,6 @@
 -- The books. `dlemc migrate` fills them from the stored announcements, in this transaction.
 
-ALTER TABLE announcements ADD COLUMN exchange text;
+ALTER TABLE announcements ADD COLUMN exchange text, ADD COLUMN named_as text;
 -- A notice that is filed under an A and a B share has a current revision under each.
 DROP INDEX ix_announcements_one_current;
 

@@ -8,6 +8,8 @@ from tests.monitor.helpers import finished_job
 
 A, B = {"security_code": "600001"}, {"security_code": "900001"}
 EARLY, LATE = {"published": "2026-03-06 18:00"}, {"published": "2026-03-06 20:00"}
+JOINT = {"body": "岚湖科技拟吸收合并沅舟精工（６００００２），双方股票停牌。"}
+BUYER, TARGET = A | {"short_name": "*ST岚湖"}, {"security_code": "600002"}
 CASES = {
     "later in Kafka": ([{"body": "一"}, {"body": "二"}], {1}),
     "a resend does not move it": ([{"body": "一"}, {"body": "二"}, {"body": "一"}], {1}),
@@ -19,6 +21,11 @@ CASES = {
     "a share and its convertible": ([A, {"security_code": "113001"}], {0, 1}),
     "each gets its body in turn": ([A, B, A | {"body": "一"}], {1, 2}),
     "two A shares are a correction": ([A, {"security_code": "600002"}], {1}),
+    "unless the text names both": ([JOINT | BUYER, JOINT | TARGET], {0, 1}),
+    "each of those is revised apart": ([JOINT | BUYER, JOINT | TARGET, BUYER | {"body": "二"}], {1, 2}),
+    "to name one is not enough": ([JOINT | {"security_code": "600003"}, JOINT | TARGET], {1}),
+    "nor is one name under two codes": ([JOINT | BUYER, JOINT | TARGET | {"short_name": "岚湖科技"}], {1}),
+    "a longer number is no code": ([one | {"body": "岚湖科技发行16000020股"} for one in (BUYER, TARGET)], {1}),
     "another text is a correction": ([A, B | {"title": "更正"}], {1}),
 }
 

@@ -158,3 +158,13 @@ async def test_absurd_dates_are_stored_as_no_dates(store, day):
     roles = f"security_code=600001 effective_date={day} last_trading_date={day} duration=P9999D"
     await store.write(notice("a", f"<suspension {roles}><delisting {roles}>", published="2026-03-06"))
     assert await store.column("SELECT start_date FROM suspension_periods") == [date(2026, 3, 6)]
+
+
+async def test_joint_notice_under_two_a_shares_stops_both(store):
+    body = "岚湖科技拟吸收合并沅舟精工，双方股票停牌。"
+    for code, name in ("600001", "岚湖科技"), ("600002", "沅舟精工"):
+        job = notice("joint", body, security_code=code, short_name=name, **EVENING)
+        job.extraction = notice("joint", on(9, code)).extraction
+        await store.write(job)
+    assert await heard(store) == ["created 9 joint"] * 2
+    assert await store.column("SELECT security_code FROM suspension_periods ORDER BY 1") == ["600001", "600002"]
