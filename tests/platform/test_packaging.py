@@ -1,7 +1,8 @@
 import ast
-import re
 import tomllib
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
 DAEMON_ONLY = {"monitor", "migrations", "aiokafka", "kafka", "sqlalchemy", "asyncpg", "alembic", "sqlite3", "asyncio"}
@@ -30,9 +31,12 @@ def test_model_knows_nothing_of_kafka_sql_asyncio_or_the_daemon():
     assert [(path, name) for path, name in imports if name in DAEMON_ONLY] == []
 
 
-def test_lock_holds_every_pin_of_pyproject_and_no_address():
+def test_the_package_asks_for_ranges_and_the_lock_pins_a_version_in_each_without_an_address():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    pins = {re.sub(r"\[.*\]", "", pin) for pin in project["dependencies"] + project["optional-dependencies"]["dev"]}
     lock = (ROOT / "requirements.lock").read_text("utf-8")
-    assert pins - {line.split()[0] for line in lock.splitlines()} == set()
+    pins = [line.split()[0].split("==") for line in lock.splitlines() if not line.startswith("#")]
+    for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
+        assert any(name == wanted.name and version in wanted.specifier for name, version in pins), wanted
+    for wanted in map(Requirement, project["dependencies"]):
+        assert {clause.operator for clause in wanted.specifier} == {">=", "<"}, wanted
     assert "://" not in lock
