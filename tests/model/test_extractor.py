@@ -131,6 +131,16 @@ def test_a_cached_encoder_loads_without_a_word_to_the_hub(shipped):
         assert select.select([silent_hub], [], [], 0)[0] == []
 
 
+@pytest.mark.network
+def test_a_silent_hub_is_an_error_when_nothing_is_cached(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent_hub:
+        address = f"http://127.0.0.1:{silent_hub.getsockname()[1]}"
+        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *_, **__: address)
+        monkeypatch.setattr("model.network.bert.encoder.HUB_SECONDS", 0.2)
+        with pytest.raises(ModelError, match=r"Timeout from the hub.*HF_ENDPOINT"):
+            Extractor.load(encoder="nobody/not-cached")
+
+
 def test_the_version_follows_the_encoders_weights_and_the_precision_but_not_its_place(
     tiny_model, tiny_config, tmp_path
 ):

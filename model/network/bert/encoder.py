@@ -15,9 +15,12 @@ from torch import Tensor
 from model.errors import ModelError
 from model.network.bert.int8 import Int8Layers
 from model.network.bert.padded import PaddedLayers
-from model.network.config import Precision
+from model.network.config import DEFAULT_ENCODER, Precision
 from model.text.passage import MARK, NO_GAP, Indices, Passage, code_points
 
+HUB_SECONDS = 30
+_PINNED_REVISIONS = {DEFAULT_ENCODER: "8f23c25b06e129b6c986331a13d8d025a92cf0ea"}
+"""What the shipped heads were trained on, whatever is uploaded later."""
 _AS_PRETRAINED = {",": "，", ":": "：", ";": "；", "(": "（", ")": "）", "!": "！", "?": "？"}
 _LATIN = string.ascii_lowercase + string.digits
 _WINDOWS_REMEMBERED = 64
@@ -94,23 +97,30 @@ class Bert:
 
 def _cached_or_fetched(name: str, layers: int) -> tuple[Any, Any]:
     """transformers would ask the hub even for what it has cached, and wait for ever on one that is silent."""
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 
+    if Path(name).is_dir():
+        return _load(name, layers)
+    revision = _PINNED_REVISIONS.get(name, "main")
     with suppress(OSError, ValueError):
-        if not Path(name).is_dir() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+        if isinstance(config := try_to_load_from_cache(name, "config.json", revision=revision), str):
             return _load(str(Path(config).parent), layers)
-    return _load(name, layers)
+    try:
+        get_hf_file_metadata(hf_hub_url(name, "config.json", revision=revision), timeout=HUB_SECONDS)
+    except Exception as error:  # Which ones depends on the hub library's HTTP client.
+        raise OSError(f"{type(error).__name__} from the hub: {error}") from error
+    return _load(name, layers, revision)
 
 
-def _load(name: str, layers: int) -> tuple[Any, Any]:
+def _load(name: str, layers: int, revision: str = "main") -> tuple[Any, Any]:
     import transformers
 
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    config = transformers.AutoConfig.from_pretrained(name)
+    config = transformers.AutoConfig.from_pretrained(name, revision=revision)
     config.num_hidden_layers = min(layers, config.num_hidden_layers)
-    model = transformers.AutoModel.from_pretrained(name, config=config)
-    return transformers.AutoTokenizer.from_pretrained(name), model.eval()
+    model = transformers.AutoModel.from_pretrained(name, config=config, revision=revision)
+    return transformers.AutoTokenizer.from_pretrained(name, revision=revision), model.eval()
 
 
 def _fingerprint(model: Any) -> str:
