@@ -1,12 +1,8 @@
-"""Deliveries and their outcomes, and what Kafka's relay asks of its receiver."""
+"""Deliveries and their outcomes."""
 
-from collections.abc import Sequence
 from enum import Enum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 from uuid import UUID
-
-SEND_SECONDS = 20
-"""The longest that `send` may take. The relay's transaction stays open meanwhile."""
 
 
 class Delivery(NamedTuple):
@@ -28,12 +24,3 @@ class Outcome(NamedTuple):
     delivery: Delivery
     result: Result
     error: str | None = None
-
-
-class Receiver(Protocol):
-    name: str
-
-    async def send(self, deliveries: Sequence[Delivery]) -> list[Outcome]:
-        """Sends those with one destination and key in order. A delivery with no outcome was not tried."""
-
-    async def close(self) -> None: ...

@@ -56,8 +56,11 @@ def test(name: Name) -> None:
 
 @receivers.command()
 def retry(name: Name) -> None:
-    """Queue again the alerts that a receiver refused for good."""
-    print(f"queued {asyncio.run(_unpark(name))} for {name}")
+    """Queue again the alerts that a receiver refused for good, but for those that it has had corrected since."""
+    outdated, queued = asyncio.run(_unpark(name))
+    print(f"queued {queued} for {name}")
+    if outdated:
+        print(f"dropped {outdated} that a later alert has corrected")
 
 
 @receivers.command()
@@ -79,11 +82,14 @@ async def _look(name: str | None = None) -> Survey:
         return survey
 
 
-async def _unpark(name: str) -> int:
+async def _unpark(name: str) -> tuple[int, int]:
     from monitor.store import pacing
 
+    async def unpark(connection: "AsyncConnection") -> tuple[int, int]:
+        return await pacing.drop_outdated(connection, name), await pacing.unpark(connection, name)
+
     async with _surveyed(name) as (database, _):
-        return await database.attempt(partial(pacing.unpark, receiver=name))
+        return await database.attempt(unpark)
 
 
 async def _discard(name: str, parked_only: bool) -> int:

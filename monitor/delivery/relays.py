@@ -5,8 +5,8 @@ import asyncio
 from model import Schema
 from monitor.delivery.paced_relay import PacedRelay
 from monitor.delivery.receivers.kinds import new_endpoint
-from monitor.delivery.receivers.topics import TopicReceiver
-from monitor.delivery.relay import BaseRelay, Relay
+from monitor.delivery.relay import Relay
+from monitor.delivery.topic_relay import TopicRelay
 from monitor.settings import Settings
 from monitor.store.database import Database
 
@@ -17,11 +17,10 @@ HTTP_GRACE_SECONDS = 2
 
 class Relays:
     def __init__(self, settings: Settings, schema: Schema, database: Database) -> None:
-        self._topics = TopicReceiver(settings)
-        self._endpoints = [new_endpoint(name, receiver, schema) for name, receiver in settings.receivers.items()]
+        endpoints = [new_endpoint(name, receiver, schema) for name, receiver in settings.receivers.items()]
         connections = asyncio.Semaphore(HTTP_CONNECTIONS)
-        self._relays: list[BaseRelay] = [Relay(database, self._topics)]
-        self._relays += [PacedRelay(database, endpoint, connections) for endpoint in self._endpoints]
+        self._relays: list[Relay] = [TopicRelay(database, settings)]
+        self._relays += [PacedRelay(database, endpoint, connections) for endpoint in endpoints]
         self._tasks: list[asyncio.Task[None]] = []
 
     def start(self) -> list[asyncio.Task[None]]:
@@ -41,4 +40,4 @@ class Relays:
         await asyncio.wait(self._tasks, timeout=HTTP_GRACE_SECONDS)
 
     async def close(self) -> None:
-        await asyncio.gather(self._topics.close(), *(endpoint.close() for endpoint in self._endpoints))
+        await asyncio.gather(*(relay.close() for relay in self._relays))

@@ -11,7 +11,6 @@ import asyncpg
 import structlog
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from monitor.errors import MonitorError, Unavailable, describe
@@ -26,13 +25,18 @@ IDLE_IN_TRANSACTION_SECONDS = 30
 """Added to the database timeout. The relay keeps its transaction open while it sends, for less time than this."""
 MAX_PAUSE_SECONDS = 2
 
+# For each transaction, since PgBouncer refuses them at the start of a connection.
+_SET_DEADLINES = text("""
+    SELECT set_config('statement_timeout', :statement, true),
+           set_config('idle_in_transaction_session_timeout', :idle, true)
+""")
+
 # SQLSTATE prefixes. A value too large for an index is 54000, which looks like an operational error and is not.
 _BAD_RECORD = ("22", "54")
 _PASSING = ("08", "25006", "25P03", "25P04", "40", "53", "55", "57", "58")
 _CANCELLED = "57014"
 _FAILURES = (
     DBAPIError,
-    PoolTimeout,
     OSError,
     asyncpg.PostgresError,
     asyncpg.InterfaceError,
@@ -61,11 +65,20 @@ class Database:
             raise MonitorError("DLEMC_DATABASE_URL is not set; expected postgresql://user:password@host:port/database")
         self.problem: str | None = None
         """Why a transaction is waiting to be tried again, while one is."""
+        url, timeout = settings.database_url.get_secret_value(), settings.database_timeout
+        self._deadlines = {
+            "statement": "0" if patient else f"{timeout * 1000:.0f}",
+            "idle": f"{(timeout + IDLE_IN_TRANSACTION_SECONDS) * 1000:.0f}",
+        }
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
-            async_creator=partial(
-                _connect, settings.database_url.get_secret_value(), settings.database_timeout, patient
-            ),
+            connect_args={
+                "async_creator_fn": partial(_connect, url, timeout, patient),
+                # Behind PgBouncer a connection lasts for one transaction, so no statement may be kept by name.
+                "prepared_statement_cache_size": 0,
+                "prepared_statement_name_func": lambda: "",
+            },
+            max_overflow=-1,  # Each alert topic that hangs holds a connection, and the writer must still get one.
             isolation_level="READ COMMITTED",  # What is read after taking a lock must be what its last holder wrote.
             pool_pre_ping=True,
             hide_parameters=True,
@@ -82,6 +95,7 @@ class Database:
         """Runs `work` in one transaction. After `Unavailable`, the commit may or may not have happened."""
         try:
             async with self._engine.begin() as connection:
+                await connection.execute(_SET_DEADLINES, self._deadlines)
                 return await work(connection)
         except _FAILURES as error:
             failure = _classify(error)
@@ -124,11 +138,8 @@ async def _connect(url: str, timeout: float, patient: bool) -> Any:  # noqa: ASY
             url,
             timeout=min(timeout, 10),
             command_timeout=None if patient else timeout,
-            server_settings={
-                "application_name": "dlemc-monitor",
-                "statement_timeout": "0" if patient else f"{timeout * 1000:.0f}",
-                "idle_in_transaction_session_timeout": f"{(timeout + IDLE_IN_TRANSACTION_SECONDS) * 1000:.0f}",
-            },
+            statement_cache_size=0,
+            server_settings={"application_name": "dlemc-monitor"},
         )
     except asyncpg.ClientConfigurationError as error:
         raise MonitorError(f"DLEMC_DATABASE_URL: {error}") from None
@@ -152,7 +163,7 @@ def _classify(error: Exception) -> MonitorError:
     if isinstance(error, DBAPIError) and state.startswith(_BAD_RECORD):
         return RecordRefused(f"PostgreSQL refused a value: {summary}")
     # asyncpg calls it an internal error when the server's farewell arrives between two statements.
-    lost = isinstance(error, OSError | PoolTimeout) or isinstance(cause, asyncpg.InternalClientError)
+    lost = isinstance(error, OSError) or isinstance(cause, asyncpg.InternalClientError)
     if lost or state.startswith(_PASSING) or getattr(error, "connection_invalidated", False):
         is_timeout = state == _CANCELLED or isinstance(cause, TimeoutError)
         return (TimedOut if is_timeout else Unavailable)(f"PostgreSQL (DLEMC_DATABASE_URL) is unavailable: {summary}")

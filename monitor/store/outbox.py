@@ -1,6 +1,6 @@
 """Alerts are written with the events that cause them, and stay owed until a receiver has acknowledged them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from sqlalchemy import bindparam, delete, exists, func, or_, select, update
@@ -15,6 +15,7 @@ from monitor.book.entries import value
 from monitor.store.tables import alerts, deliveries
 
 PRUNE_ROWS = 5000
+IS_OWED = deliveries.c.sent_at.is_(None) & deliveries.c.parked_at.is_(None)
 
 
 async def add(connection: AsyncConnection, owed: Sequence[Alert], destination: Callable[[str, str], str]) -> None:
@@ -43,16 +44,20 @@ def _alert_row(alert: Alert) -> dict[str, object]:
     }
 
 
-async def unsent(connection: AsyncConnection, receiver: str, resting: Collection[str], limit: int) -> list[Delivery]:
-    """The oldest deliveries owed to `receiver`, but for those to a `resting` destination.
+async def owed_destinations(connection: AsyncConnection, receiver: str) -> Sequence[str]:
+    query = select(deliveries.c.destination).distinct().where(deliveries.c.receiver == receiver, IS_OWED)
+    return (await connection.scalars(query)).all()
+
+
+async def unsent(connection: AsyncConnection, receiver: str, destination: str, limit: int) -> list[Delivery]:
+    """The oldest deliveries owed to one destination.
 
     There is no cursor, because sequence numbers don't commit in order.
     """
     query = (
         select(alerts.c.alert_id, deliveries.c.destination, alerts.c.key, alerts.c.payload)
         .join_from(deliveries, alerts)
-        .where(deliveries.c.receiver == receiver, deliveries.c.destination.not_in(resting))
-        .where(deliveries.c.sent_at.is_(None), deliveries.c.parked_at.is_(None))
+        .where(deliveries.c.receiver == receiver, deliveries.c.destination == destination, IS_OWED)
         .order_by(deliveries.c.sequence)
         .limit(limit)
     )

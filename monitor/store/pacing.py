@@ -9,15 +9,24 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ARRAY, ColumnElement, Interval, Text, all_, cast, delete, func, literal, select, update
+from sqlalchemy import ARRAY, ColumnElement, Interval, Text, all_, cast, delete, func, literal, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from monitor.alerts.delivery import Delivery
+from monitor.store.outbox import IS_OWED
 from monitor.store.tables import alerts, among, deliveries, receiver_turns
 
 _UNSENT = deliveries.c.sent_at.is_(None)
-_OWED = _UNSENT & deliveries.c.parked_at.is_(None)
+_DROP_OUTDATED = text("""
+    DELETE FROM deliveries d USING alerts a JOIN alert_chains c USING (first_alert_id)
+    WHERE a.alert_id = d.alert_id AND d.receiver = :receiver AND d.sent_at IS NULL AND d.parked_at IS NOT NULL
+      AND EXISTS (
+          SELECT unnest(c.alert_ids[array_position(c.alert_ids, a.alert_id) + 1:])
+          EXCEPT
+          SELECT alert_id FROM deliveries WHERE receiver = :receiver AND sent_at IS NULL AND parked_at IS NOT NULL
+      )
+""")
 
 
 class Booking(NamedTuple):
@@ -49,7 +58,7 @@ async def owed(connection: AsyncConnection, receiver: str, passed: Collection[De
     query = (
         select(alerts.c.alert_id, deliveries.c.destination, alerts.c.key, alerts.c.payload)
         .join_from(deliveries, alerts)
-        .where(deliveries.c.receiver == receiver, _OWED)
+        .where(deliveries.c.receiver == receiver, IS_OWED)
         .where(alerts.c.key != all_(keys), ~among(alerts.c.first_alert_id, chains))
     )
     return [Delivery(*row) for row in await connection.execute(query.order_by(deliveries.c.sequence).limit(limit))]
@@ -62,19 +71,19 @@ async def take(connection: AsyncConnection, receiver: str, seconds: float) -> Bo
     return Booking(*rows.one())
 
 
-async def end(connection: AsyncConnection, receiver: str, turn: Booking, pause: float, *, failed: bool) -> None:
+async def end(connection: AsyncConnection, receiver: str, turn: Booking, pause: float, failures: int) -> None:
     """Does nothing if the turn ran out and another daemon has taken one since."""
     await connection.execute(
         update(receiver_turns)
         .where(receiver_turns.c.receiver == receiver, receiver_turns.c.next_at == turn.expires)
-        .values(next_at=_after(pause), failures=turn.failures + 1 if failed else 0)
+        .values(next_at=_after(pause), failures=failures)
     )
 
 
 async def standings(connection: AsyncConnection, configured: Iterable[str]) -> dict[str, Standing]:
     """For the `configured` receivers, and then for any other that has not had all its alerts."""
-    oldest = cast(func.now() - func.min(alerts.c.created_at).filter(_OWED), Interval)
-    query = select(deliveries.c.receiver, func.count().filter(_OWED), func.count(deliveries.c.parked_at), oldest)
+    oldest = cast(func.now() - func.min(alerts.c.created_at).filter(IS_OWED), Interval)
+    query = select(deliveries.c.receiver, func.count().filter(IS_OWED), func.count(deliveries.c.parked_at), oldest)
     query = query.join_from(deliveries, alerts).where(_UNSENT).group_by(deliveries.c.receiver)
     return dict.fromkeys(configured, Standing()) | {
         receiver: Standing(unsent, parked, age.total_seconds() if age else 0)
@@ -90,6 +99,11 @@ async def first_error(connection: AsyncConnection, receiver: str) -> str | None:
     return error
 
 
+async def drop_outdated(connection: AsyncConnection, receiver: str) -> int:
+    """Gives up the parked alerts that have a correction which is not parked, and so would arrive first."""
+    return (await connection.execute(_DROP_OUTDATED, {"receiver": receiver})).rowcount
+
+
 async def unpark(connection: AsyncConnection, receiver: str) -> int:
     parked = deliveries.c.receiver == receiver, _UNSENT, deliveries.c.parked_at.is_not(None)
     return (await connection.execute(update(deliveries).where(*parked).values(parked_at=None))).rowcount
@@ -97,4 +111,4 @@ async def unpark(connection: AsyncConnection, receiver: str) -> int:
 
 async def discard(connection: AsyncConnection, receiver: str, *, parked_only: bool) -> int:
     unwanted = delete(deliveries).where(deliveries.c.receiver == receiver, _UNSENT)
-    return (await connection.execute(unwanted.where(~_OWED) if parked_only else unwanted)).rowcount
+    return (await connection.execute(unwanted.where(~IS_OWED) if parked_only else unwanted)).rowcount

@@ -14,6 +14,7 @@ _FAILURES = {
     130101: _BLOCKED,
     410100: _BLOCKED,
     90030: Failure("the organization's quota of calls is used up", wait=600),
+    **dict.fromkeys(range(430101, 430105), Failure("DingTalk does not allow the content", Blame.CONTENT)),
 }
 
 

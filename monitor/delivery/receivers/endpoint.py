@@ -55,7 +55,9 @@ _STATUSES = {
     413: Failure("too large", Blame.CONTENT),
     422: Failure("the content was refused", Blame.CONTENT),
     429: Failure("too many requests"),
-    **dict.fromkeys((408, 502, 503, 504), Failure("unavailable")),
+    503: Failure("unavailable"),
+    # What a proxy says when one alert makes the program behind it die or hang.
+    **dict.fromkeys((408, 502, 504), Failure("unavailable", Blame.UNKNOWN)),
     **dict.fromkeys(range(300, 400), Failure("redirects are not followed; set the final URL")),
 }
 
@@ -96,7 +98,9 @@ class Endpoint(ABC):
             async with asyncio.timeout(self.settings.timeout):
                 return await self._post(request)
         except TimeoutError:
-            return Failure(f"no answer in {self.settings.timeout:g} s")
+            return Failure(f"no answer in {self.settings.timeout:g} s", Blame.UNKNOWN)
+        except aiohttp.ServerDisconnectedError:
+            return Failure("it closed the connection without an answer", Blame.UNKNOWN)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             return Failure(_cause(error))
 

@@ -1,4 +1,4 @@
-"""The receiver that writes alerts to Kafka topics."""
+"""The receiver that writes alerts to one Kafka topic."""
 
 import asyncio
 import json
@@ -8,30 +8,32 @@ from collections.abc import Sequence
 from aiokafka import AIOKafkaProducer, errors
 
 from monitor import kafka
-from monitor.alerts.delivery import SEND_SECONDS, Delivery, Outcome, Result
+from monitor.alerts.delivery import Delivery, Outcome, Result
 from monitor.errors import MonitorError, describe
 from monitor.settings import Settings
-from monitor.settings.rules import KAFKA
+
+SEND_SECONDS = 20
+"""The longest that `send` may take. The relay's transaction stays open meanwhile."""
 
 Lane = deque[Delivery]
-"""The deliveries of one topic and key. One at a time is in flight, so a failure cannot reorder them."""
+"""The deliveries of one key. One at a time is in flight, so a failure cannot reorder them."""
 
 _REFUSALS = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
 _FAILURES = (errors.KafkaError, MonitorError, OSError)
 
 
 class TopicReceiver:
-    name = KAFKA
-
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, topic: str) -> None:
         self._settings = settings
         self._producer: AIOKafkaProducer | None = None
-        self._topics: set[str] = set()
+        self._topic = topic
+        self._topic_exists = False
 
     async def send(self, deliveries: Sequence[Delivery]) -> list[Outcome]:
-        lanes: dict[tuple[str, str], Lane] = defaultdict(deque)
+        """A delivery with no outcome was not tried."""
+        lanes: dict[str, Lane] = defaultdict(deque)
         for delivery in deliveries:
-            lanes[delivery.destination, delivery.key].append(delivery)
+            lanes[delivery.key].append(delivery)
         outcomes: list[Outcome] = []
         try:
             async with asyncio.timeout(SEND_SECONDS):
@@ -42,7 +44,7 @@ class TopicReceiver:
         return outcomes
 
     async def close(self) -> None:
-        producer, self._producer, self._topics = self._producer, None, set()
+        producer, self._producer, self._topic_exists = self._producer, None, False
         if producer:
             await kafka.stop(producer)
 
@@ -50,12 +52,10 @@ class TopicReceiver:
         if self._producer is None:
             self._producer = kafka.new_producer(self._settings)
             await kafka.start(self._producer, self._settings)
-        # A send to a missing topic would hold up the others until it timed out.
-        if any(lane[0].destination not in self._topics for lane in lanes):
-            self._topics = (await self._producer.client.fetch_all_metadata()).topics()
-        for lane in lanes:
-            if lane[0].destination not in self._topics:
-                _give_up(lane, outcomes, f"there is no topic {lane[0].destination}; run `dlemc migrate`")
+        # A send to a missing topic would only time out, and name no cause.
+        if not self._topic_exists and self._topic not in (await self._producer.client.fetch_all_metadata()).topics():
+            raise MonitorError(f"there is no topic {self._topic}; run `dlemc migrate`")
+        self._topic_exists = True
 
         await asyncio.gather(*(self._drain(self._producer, lane, outcomes, alone=False) for lane in lanes))
         # The broker refuses a whole batch for one record, so only what is refused alone is refused for good.
@@ -71,15 +71,11 @@ class TopicReceiver:
                     return
                 outcomes.append(Outcome(lane.popleft(), Result.REFUSED, describe(error)))
             except errors.KafkaError as error:
-                self._topics.discard(lane[0].destination)
-                _give_up(lane, outcomes, describe(error))
+                self._topic_exists = False
+                outcomes.append(Outcome(lane[0], Result.RETRY, describe(error)))
+                lane.clear()
             else:
                 outcomes.append(Outcome(lane.popleft(), Result.SENT))
-
-
-def _give_up(lane: Lane, outcomes: list[Outcome], error: str) -> None:
-    outcomes.append(Outcome(lane[0], Result.RETRY, error))
-    lane.clear()
 
 
 async def _produce(producer: AIOKafkaProducer, delivery: Delivery) -> None:

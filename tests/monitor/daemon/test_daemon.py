@@ -8,7 +8,8 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.admin import NewTopic, RecordsToDelete
 
 from monitor import kafka
-from monitor.delivery import relay
+from monitor.delivery import topic_relay
+from monitor.delivery.receivers import topics
 from monitor.errors import MonitorError
 from monitor.pipeline import backlog
 from tests.monitor.helpers import STEP, encode, halt
@@ -45,7 +46,7 @@ async def test_announcement_becomes_a_row_and_an_alert(system, store):
 
 
 async def test_commit_wakes_the_relay(system, store, monkeypatch):
-    monkeypatch.setattr(relay, "POLL_SECONDS", 3600)
+    monkeypatch.setattr(topic_relay, "POLL_SECONDS", 3600)
     async with system.daemon():
         for count, notice in enumerate(notices(3), 1):
             await system.send(notice)
@@ -205,6 +206,26 @@ async def test_missing_alert_topic_delays_only_its_own_alerts(system, store):
         await store.reaches("deliveries WHERE sent_at IS NOT NULL", 2)
 
     assert len(await system.alerts("delisting", "suspension")) == 2
+
+
+async def test_alert_topic_that_hangs_delays_no_other(system, store, monkeypatch):
+    produce, hanging, answer = topics._produce, asyncio.Event(), asyncio.Event()
+
+    async def hang_on_resumptions(producer, delivery):
+        if delivery.destination.endswith("resumption"):
+            hanging.set()
+            await answer.wait()
+        await produce(producer, delivery)
+
+    monkeypatch.setattr(topics, "_produce", hang_on_resumptions)
+    monkeypatch.setattr(topics, "SEND_SECONDS", 3600)
+    async with system.daemon():
+        await system.send({"id": "a", "body": halt(kind="resumption")})
+        await eventually(hanging.is_set)
+        await system.send(*notices(3))
+        await store.reaches("deliveries WHERE sent_at IS NOT NULL", 3)
+        answer.set()
+        await store.reaches("deliveries WHERE sent_at IS NOT NULL", 4)
 
 
 async def test_alert_too_large_for_its_topic_is_parked_and_its_neighbours_keep_their_order(system, store):

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 import pytest
+import standardwebhooks
 from aiohttp import web
 
 from model import Schema
@@ -81,6 +82,15 @@ async def test_a_webhook_gets_the_cloud_event_and_takes_a_key_in_base64(connect)
     assert service.requests[0].headers["webhook-id"] == "a1"
 
 
+async def test_the_standard_webhooks_library_takes_a_genuine_request_and_no_altered_one(connect):
+    secret = "whsec_" + base64.b64encode(SECRET.encode()).decode()
+    request, _ = (await connect(Webhook, secret=secret))[1].pack([alert()])
+    verifier = standardwebhooks.Webhook(secret)
+    assert verifier.verify(request.body, request.headers) == alert()
+    with pytest.raises(standardwebhooks.WebhookVerificationError):
+        verifier.verify(request.body.replace(b"605971", b"605972"), request.headers)
+
+
 async def test_the_manuals_check_takes_a_genuine_request_and_no_altered_one(connect):
     page = (Path(__file__).parents[3] / "docs/receivers.md").read_text("utf-8")
     names = {"base64": base64, "hmac": hmac, "time": time}
@@ -104,6 +114,8 @@ async def test_a_robots_keyword_is_in_single_alerts_digests_and_tests(connect, k
         (DingTalk, 130101, 200, Blame.RECEIVER, 600),
         (DingTalk, 410100, 200, Blame.RECEIVER, 600),
         (DingTalk, 90030, 200, Blame.RECEIVER, 600),
+        (DingTalk, 430101, 200, Blame.CONTENT, 0),
+        (DingTalk, 430104, 200, Blame.CONTENT, 0),
         (DingTalk, -1, 200, Blame.UNKNOWN, 0),
         (Feishu, 11232, 200, Blame.RECEIVER, 0),
         (Feishu, 19022, 200, Blame.RECEIVER, 0),

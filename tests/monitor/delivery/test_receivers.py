@@ -170,6 +170,50 @@ async def test_an_alert_that_breaks_a_webhook_holds_up_only_its_own_security(sto
     assert [one["type"] for one in service.taken[1:]] == ["dlemc.event.created", "dlemc.event.retracted"]
 
 
+@pytest.mark.parametrize("status", [500, 502])
+async def test_alerts_that_break_a_webhook_put_no_pause_before_the_others(store, serve, route, monkeypatch, status):
+    monkeypatch.setattr(paced_relay, "BACKOFF_SECONDS", (3600,))
+    service = await serve(Webhook)
+    service.status_for = lambda alert: status if alert["subject"] < "600003" else 204
+    route(desk=service.settings())
+    await burst(store, 6)
+    async with relaying(store):
+        await sent(store, 3)
+        await store.write(notice("later", on(9, "600100")))
+        await sent(store, 4)
+    assert (service.codes, service.refusals) == ([*codes(6)[3:], "600100"], [status] * 3)
+
+
+async def test_a_webhook_that_fails_on_every_alert_is_not_hammered(store, serve, route, monkeypatch):
+    monkeypatch.setattr(paced_relay, "BACKOFF_SECONDS", (3600,))
+    service = await serve(Webhook)
+    service.status_for = lambda alert: 500
+    route(desk=service.settings())
+    await burst(store, 30)
+    async with relaying(store):
+        await store.reaches("receiver_turns WHERE next_at > now() + interval '30 min'", 1)
+    assert len(service.requests) == paced_relay.FREE_DOUBTS + 1
+
+
+@pytest.mark.parametrize("is_pruned", [False, True])
+async def test_retry_never_sends_an_alert_after_its_correction(store, serve, route, dlemc, is_pruned):
+    service = await serve(Webhook)
+    service.status_for = lambda alert: 204 if (alert["subject"], alert["type"][-7:]) == ("600001", "updated") else 422
+    route(desk=service.settings())
+    for day in 9, 10:
+        await store.write(notice("a", on(day)), notice("b", on(day, "600002")))
+    async with relaying(store):
+        await store.reaches("deliveries WHERE receiver = 'desk' AND coalesce(sent_at, parked_at) IS NOT NULL", 4)
+        if is_pruned:
+            await store.rows("DELETE FROM alerts WHERE key = '600001' AND kind = 'updated'")
+        service.status_for = lambda alert: 204
+        output = (await dlemc("receivers", "retry", "desk"))[1]
+        await eventually(lambda: len(service.taken) == 3)
+    assert output == "queued 2 for desk\ndropped 1 that a later alert has corrected\n"
+    told = [(one["subject"], one["type"][-7:]) for one in service.taken]
+    assert told == [("600001", "updated"), ("600002", "created"), ("600002", "updated")]
+
+
 async def test_a_retired_receivers_alerts_are_listed_until_discarded(store, serve, route, dlemc):
     settings = (await serve(Webhook)).settings()
     route(desk=settings)
