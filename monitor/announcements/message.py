@@ -54,15 +54,12 @@ class Message:
 
     @property
     def size(self) -> int:
-        return len(self.value or b"")
+        headers = sum(len(name) + len(content or b"") for name, content in self.headers)
+        return len(self.key or b"") + len(self.value or b"") + headers
 
     @property
     def place(self) -> str:
         return f"{self.topic}/{self.partition}@{self.offset}"
-
-    @property
-    def is_replay(self) -> bool:
-        return REPLAY_HEADER in dict(self.headers)
 
     @property
     def is_muted(self) -> bool:

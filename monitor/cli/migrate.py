@@ -41,3 +41,8 @@ async def _migrate(partitions: int, topics: bool) -> None:
     if topics:
         created = await kafka.create_topics(settings, schema.types, partitions)
         print(f"topics: created {', '.join(created)}" if created else "topics: none missing")
+        if (granted := created.get(settings.input_topic)) is not None:
+            if (size := granted.get("max.message.bytes")) != str(kafka.MAX_RECORD_BYTES):
+                print(f"topics: the broker limits a compressed announcement to {size or 'its default number of'} bytes")
+            if "retention.ms" not in granted:
+                print(f"topics: the broker refuses to keep announcements for {kafka.TOPIC_RETENTION_DAYS} days")

@@ -13,7 +13,7 @@ from monitor import metrics
 from monitor.errors import Unavailable
 from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.pipeline.health import Health
-from monitor.pipeline.reworking import rework_stale
+from monitor.pipeline.reworking import rework_all_stale
 from monitor.settings import Settings
 from monitor.store import attempts, dead_letters, migrate, outbox, pacing
 from monitor.store.database import Database, require_writable
@@ -81,6 +81,6 @@ async def prune_forever(database: Database, settings: Settings) -> None:
 async def rework_forever(database: Database, keeper: Bookkeeper) -> None:
     """Books go stale only when the calendar changes, or when a user deletes announcements."""
     while True:
-        while reworked := await database.persist(partial(rework_stale, keeper=keeper)):
+        if reworked := await rework_all_stale(database, keeper):
             log.info("worked out stale books", count=reworked)
         await asyncio.sleep(REWORK_SECONDS)

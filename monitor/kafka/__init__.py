@@ -5,6 +5,7 @@ import logging
 import ssl
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
+from itertools import product
 from typing import Any
 
 from aiokafka import AIOKafkaProducer, errors
@@ -14,10 +15,16 @@ from aiokafka.helpers import create_ssl_context
 from monitor.errors import MonitorError, Unavailable, describe
 from monitor.settings import MAX_MESSAGE_BYTES, Settings
 
+Configs = dict[str, str]
+
 REQUEST_SECONDS = 15
 STOP_SECONDS = 3
 MAX_RECORD_BYTES = MAX_MESSAGE_BYTES + 1024 * 1024
 """Room for the largest announcement with its key and headers."""
+TOPIC_MESSAGE_BYTES = (MAX_RECORD_BYTES, *(megabytes * 1_000_000 for megabytes in (20, 10, 8, 4, 2)))
+"""What the input topic asks for, in turn. Managed services allow less than the first."""
+TOPIC_RETENTION_DAYS = 30
+"""A broker's usual seven are fewer than the Spring Festival's."""
 
 _REFUSED_CONNECTION = (
     ssl.SSLCertVerificationError,
@@ -25,6 +32,9 @@ _REFUSED_CONNECTION = (
     errors.SaslAuthenticationFailed,
     errors.UnsupportedSaslMechanismError,
 )
+_WRONG_NAME = (62, 64)
+"""OpenSSL's codes for a certificate of another host or address."""
+_REFUSED_CONFIG = (errors.PolicyViolationError.errno, errors.InvalidConfigurationError.errno)
 _library_log = logging.getLogger("aiokafka")
 _library_log.addHandler(logging.NullHandler())
 
@@ -54,7 +64,7 @@ def client_options(settings: Settings) -> dict[str, Any]:
 
 def _ssl_context(settings: Settings) -> Any:
     try:
-        return create_ssl_context(
+        context = create_ssl_context(
             cafile=settings.kafka_ca_file,
             certfile=settings.kafka_cert_file,
             keyfile=settings.kafka_key_file,
@@ -65,6 +75,8 @@ def _ssl_context(settings: Settings) -> Any:
         raise MonitorError(
             f"cannot load DLEMC_KAFKA_CA_FILE, _CERT_FILE or _KEY_FILE (PEM, with _KEY_PASSWORD if encrypted): {error}"
         ) from None
+    context.check_hostname = settings.kafka_check_hostname
+    return context
 
 
 def new_producer(settings: Settings, **options: Any) -> AIOKafkaProducer:
@@ -90,12 +102,18 @@ async def start(client: Any, settings: Settings) -> None:
         cause = failure.cause or error
         problem = f"Kafka at {','.join(settings.kafka_servers)}: {describe(cause)}"
         if isinstance(cause, _REFUSED_CONNECTION):
-            raise MonitorError(f"cannot log in to {problem}; check the DLEMC_KAFKA_* security settings") from None
+            raise MonitorError(f"cannot log in to {problem}; {_advice(cause)}") from None
         raise Unavailable(
             f"cannot reach {problem}; check DLEMC_KAFKA_SERVERS and DLEMC_KAFKA_SECURITY_PROTOCOL"
         ) from None
     finally:
         _library_log.removeHandler(failure)
+
+
+def _advice(refusal: BaseException) -> str:
+    if getattr(refusal, "verify_code", None) in _WRONG_NAME:
+        return "if your provider's certificates don't name their brokers, set DLEMC_KAFKA_CHECK_HOSTNAME=false"
+    return "check the DLEMC_KAFKA_* security settings"
 
 
 async def stop(client: Any) -> None:
@@ -136,25 +154,39 @@ async def require_topics(settings: Settings, required: Iterable[str]) -> set[str
     return topics
 
 
-async def create_topics(settings: Settings, event_types: Iterable[str], partitions: int) -> list[str]:
-    """Creates those that are missing of the input topic and the alert topics, and returns their names."""
-    wanted = [_new_topic(settings.input_topic, partitions, {"max.message.bytes": str(MAX_RECORD_BYTES)})]
-    wanted += [_new_topic(settings.alert_topic(event_type), 1, {}) for event_type in event_types]
+async def create_topics(settings: Settings, event_types: Iterable[str], partitions: int) -> dict[str, Configs]:
+    """Creates those that are missing of the input topic and the alert topics. Returns what each was granted."""
+    wanted = {settings.input_topic: (partitions, _choices(TOPIC_MESSAGE_BYTES))}
+    wanted |= {settings.alert_topic(event_type): (1, _choices(())) for event_type in event_types}
+    created: dict[str, Configs] = {}
     async with connected(_new_admin(settings), settings) as admin:
         present = set(await admin.list_topics())
-        missing = [topic for topic in wanted if topic.name not in present]
-        results = (await admin.create_topics(missing)).topic_errors if missing else []
-        for name, code, *detail in results:
-            if code not in (errors.NoError.errno, errors.TopicAlreadyExistsError.errno):
-                raise MonitorError(f"cannot create the topic {name}: {describe(errors.for_code(code)(*detail))}")
+        missing = {name: wish for name, wish in wanted.items() if name not in present}
+        while missing:
+            asked = [_new_topic(name, count, choices[0]) for name, (count, choices) in missing.items()]
+            for name, code, *detail in (await admin.create_topics(asked)).topic_errors:
+                count, (configs, *others) = missing.pop(name)
+                if code == errors.NoError.errno:
+                    created[name] = configs
+                elif code in _REFUSED_CONFIG and others:
+                    missing[name] = count, others
+                elif code != errors.TopicAlreadyExistsError.errno:
+                    raise MonitorError(f"cannot create the topic {name}: {describe(errors.for_code(code)(*detail))}")
         # Brokers learn of a topic a moment after the controller, and the next command will ask them.
-        for _ in range(100 if missing else 0):
-            if {topic.name for topic in missing} <= set(await admin.list_topics()):
+        for _ in range(100):
+            if wanted.keys() <= set(await admin.list_topics()):
                 break
             await asyncio.sleep(0.1)
-    return [name for name, code, *_ in results if code == errors.NoError.errno]
+    return {name: created[name] for name in wanted if name in created}
 
 
-def _new_topic(name: str, partitions: int, configs: dict[str, str]) -> NewTopic:
+def _choices(sizes: Iterable[int]) -> list[Configs]:
+    """From the most that we want down to the broker's own defaults."""
+    by_size: list[Configs] = [*({"max.message.bytes": str(size)} for size in sizes), {}]
+    by_age: list[Configs] = [{"retention.ms": str(TOPIC_RETENTION_DAYS * 86_400_000)}, {}]
+    return [size | age for size, age in product(by_size, by_age)]
+
+
+def _new_topic(name: str, partitions: int, configs: Configs) -> NewTopic:
     # -1 asks for the broker's own replication factor. aiokafka allows it only beside assignments, even empty ones.
     return NewTopic(name, partitions, replication_factor=-1, replica_assignments={}, topic_configs=configs)

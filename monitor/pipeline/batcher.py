@@ -1,11 +1,13 @@
 """Chooses what the model reads next. There is no timer: a batch takes what has queued, up to a token budget."""
 
+import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from model import Document, Reading
+from model import Document, Extraction, Reading
 from monitor.announcements.job import Job
+from monitor.pipeline.trial import Verdict
 
 MAX_DOCUMENTS = 256
 NEW_CHARACTERS_A_TOKEN = 32
@@ -22,7 +24,12 @@ class Task:
     reading: Reading | None = None
     deaths: int | None = None
     """How many processes have died while reading this message. None until the database has been asked."""
+    trial: asyncio.Task[Extraction | Verdict] | None = None
     finished: bool = False
+
+    @property
+    def wants_turn(self) -> bool:
+        return not self.finished and (self.trial is None or self.trial.done())
 
     @property
     def length(self) -> int:
@@ -68,7 +75,7 @@ class Batcher:
         self._tasks.append(task)
 
     def next_batch(self) -> list[Task]:
-        waiting = [task for task in self._tasks if not task.finished]
+        waiting = [task for task in self._tasks if task.wants_turn]
         self._shortest_leads = not self._shortest_leads
         if self._shortest_leads:
             waiting.sort(key=lambda task: task.length)

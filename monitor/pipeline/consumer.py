@@ -11,6 +11,7 @@ from monitor import kafka, metrics
 from monitor.announcements.job import Job
 from monitor.announcements.message import Message
 from monitor.errors import MonitorError, describe
+from monitor.kafka import inflation
 from monitor.kafka.ledger import Ledger
 from monitor.pipeline.backlog import Backlog
 from monitor.pipeline.health import Health
@@ -45,6 +46,7 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
         self.fetching = True
 
     async def start(self) -> None:
+        inflation.install()
         session_ms = int(self._settings.kafka_session_timeout * 1000)
         self._client = AIOKafkaConsumer(
             **kafka.client_options(self._settings),
@@ -94,22 +96,26 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
                 await self._backlog.wait_for_removal(2 * POLL_SECONDS)
             room = self._backlog.room if self.fetching else 0
             (self._client.resume if room else self._client.pause)(*self._placed)
-            try:
-                fetched = await self._client.getmany(
-                    timeout_ms=POLL_SECONDS * 1000 if room or not self.fetching else 0,
-                    max_records=min(room, MAX_RECORDS) or 1,
-                )
-            except errors.KafkaError as error:
-                # The failed call may have swallowed good records. Only a restart from the commits recovers them.
-                raise MonitorError(f"cannot read {self._settings.input_topic}: {describe(error)}") from None
-            for partition, records in fetched.items():
-                for record in records:
-                    ledger = self._move_to(partition, record.offset)
-                    job = Job.parse(Message.from_record(record), ledger, self._settings.feed_fields)
-                    self._backlog.add(job)
-                    self._accept(job)
+            if await self._take_record(POLL_SECONDS if room or not self.fetching else 0):
+                for _ in range(MAX_RECORDS - 1):
+                    if not (self._backlog.room and await self._take_record(0)):
+                        break
             await self._pass_empty_offsets()
             await asyncio.sleep(0)  # `getmany` doesn't yield while it has records at hand.
+
+    async def _take_record(self, seconds: float) -> bool:
+        """One at a time, since a record's size is known only once it is unpacked."""
+        try:
+            fetched = await self._client.getmany(timeout_ms=seconds * 1000, max_records=1)
+        except errors.KafkaError as error:
+            # The failed call may have swallowed good records. Only a restart from the commits recovers them.
+            raise MonitorError(f"cannot read {self._settings.input_topic}: {describe(error)}") from None
+        for partition, [record] in fetched.items():
+            ledger = self._move_to(partition, record.offset)
+            job = Job.parse(Message.from_record(record), ledger, self._settings.feed_fields)
+            self._backlog.add(job)
+            self._accept(job)
+        return bool(fetched)
 
     async def _place_partitions(self) -> None:
         assigned = self._assigned

@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from typing import Self, TypeVar
 
@@ -12,6 +12,7 @@ from model import Document, Extraction, Reading
 from monitor import metrics
 from monitor.announcements.known_good import DOCUMENT
 from monitor.errors import MonitorError, describe
+from monitor.pipeline import trial
 from monitor.pipeline.batcher import within_budget
 from monitor.settings import Settings
 
@@ -27,8 +28,12 @@ class ModelHung(MonitorError):
 
 
 class Inference:
-    def __init__(self, extractor: model.Extractor, thread: ThreadPoolExecutor, timeout: float) -> None:
+    def __init__(
+        self, extractor: model.Extractor, load: Callable[[], model.Extractor], thread: Executor, timeout: float
+    ) -> None:
         self.extractor = extractor
+        self._load = load
+        self._one_child = asyncio.Lock()
         self._thread = thread
         self._timeout = timeout
 
@@ -44,7 +49,7 @@ class Inference:
             screen=settings.screen,
             calendar=settings.calendar,
         )
-        return cls(await asyncio.wrap_future(thread.submit(load)), thread, settings.model_timeout)
+        return cls(await asyncio.wrap_future(thread.submit(load)), load, thread, settings.model_timeout)
 
     async def begin(self, documents: Sequence[Document]) -> list[Reading]:
         with metrics.STAGE_SECONDS.labels("tokenize").time():
@@ -62,6 +67,10 @@ class Inference:
         while unfinished := [reading for reading in readings if reading.result is None]:
             await self.advance(within_budget(unfinished, self.extractor.token_budget))
         return [checked(reading.result) for reading in readings if reading.result]
+
+    async def read_apart(self, document: Document) -> Extraction | trial.Verdict:
+        async with self._one_child:
+            return await trial.hold(self._load, document, self._timeout)
 
     async def require_working(self) -> None:
         try:

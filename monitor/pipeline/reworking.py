@@ -1,18 +1,22 @@
 """Reworks the books that change without an announcement: with the user's lists, the calendar, or a deletion."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import partial
 
+import structlog
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import BEIJING
 from monitor.book.directory import Known, Naming
 from monitor.book.sightings import sightings_in_list
+from monitor.errors import describe
 from monitor.lists.user_lists import UserLists
 from monitor.pipeline.bookkeeping import Bookkeeper, Changes
 from monitor.store import books, directory
 from monitor.store.database import Database
+
+log = structlog.get_logger(__name__)
 
 NAMES_AT_ONCE = 500
 BOOKS_AT_ONCE = 20
@@ -69,11 +73,27 @@ async def adopt_calendar(connection: AsyncConnection, keeper: Bookkeeper) -> Non
         await books.mark_stale(connection, min(changed) - CALENDAR_REACH, max(changed) + CALENDAR_REACH)
 
 
-async def rework_stale(connection: AsyncConnection, keeper: Bookkeeper) -> int:
+async def rework_stale(connection: AsyncConnection, keeper: Bookkeeper, only: Sequence[str] | None = None) -> int:
     """Works out some of the stale books afresh, and returns how many."""
-    if stale := await books.take_stale(connection, BOOKS_AT_ONCE):
+    if stale := await books.take_stale(connection, BOOKS_AT_ONCE, only):
         await _rework(connection, keeper, Changes(stale_books=stale))
     return len(stale)
+
+
+async def rework_all_stale(database: Database, keeper: Bookkeeper) -> int:
+    """A book that cannot be worked out stays stale, and holds up no other."""
+
+    async def rework(some: Sequence[str]) -> int:
+        try:
+            return await database.persist(partial(rework_stale, keeper=keeper, only=some), raise_timeouts=True)
+        except Exception as error:
+            if len(some) > 1:
+                return await rework(some[: len(some) // 2]) + await rework(some[len(some) // 2 :])
+            log.error("cannot work out a stale book", book=some[0], error=describe(error))
+            return 0
+
+    stale = await database.persist(books.stale)
+    return sum([await rework(stale[start : start + BOOKS_AT_ONCE]) for start in range(0, len(stale), BOOKS_AT_ONCE)])
 
 
 async def _rework(connection: AsyncConnection, keeper: Bookkeeper, changes: Changes) -> None:

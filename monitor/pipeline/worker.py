@@ -2,22 +2,26 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 import structlog
 
-from model import Reading
+from model import Extraction, Reading
 from monitor import metrics
 from monitor.announcements.job import Job, Rejection
 from monitor.pipeline.backlog import Backlog
 from monitor.pipeline.batcher import Batcher, Task, within_budget
 from monitor.pipeline.inference import Inference, ModelFailed, checked
+from monitor.pipeline.trial import Verdict
 from monitor.store import attempts
 from monitor.store.database import Database
 
 log = structlog.get_logger(__name__)
 
-MAX_DEATHS = 3
+DEATHS_BEFORE_TRIAL = 2
+MAX_DEATHS = 10
+"""For where no trial can end, as when a container that runs out of memory has all its processes killed."""
 
 
 class Worker:
@@ -42,7 +46,7 @@ class Worker:
     async def run_forever(self) -> None:
         while True:
             abandoned = self._batcher.pop_abandoned()
-            await self._acquit(abandoned)
+            await self._give_up(abandoned)
             for task in abandoned:
                 self._backlog.remove(task.job)
             for task in self._batcher.pop_finished():
@@ -55,7 +59,13 @@ class Worker:
 
     async def release(self) -> None:
         """For an orderly stop, which is no fault of the documents that were being read."""
-        await self._acquit(self._batcher.tasks)
+        await self._give_up(self._batcher.tasks)
+
+    async def _give_up(self, tasks: Sequence[Task]) -> None:
+        for task in tasks:
+            if task.trial:
+                task.trial.cancel()
+        await self._acquit(tasks)
 
     async def _take_turn(self, batch: list[Task]) -> None:
         await self._claim([task for task in batch if task.deaths is None])
@@ -78,11 +88,11 @@ class Worker:
                 task.job.announcement = None
             if history.is_dead_letter or history.is_stored:
                 task.finished = True
-            elif history.copy_crashed and not task.job.message.is_replay:
-                task.deaths = MAX_DEATHS
+            elif history.copy_crashed and not history.deaths:
+                task.deaths = DEATHS_BEFORE_TRIAL
 
     async def _step_suspect(self, task: Task, deaths: int) -> None:
-        """The count is raised only while this document has the model to itself, so it is blamed for no other."""
+        """The count is raised only while this document has a model to itself, so it is blamed for no other."""
         if deaths >= MAX_DEATHS:
             await self._inference.require_working()
             self._reject(task, "model_crash", f"the process died or hung {deaths} times while reading this text")
@@ -91,12 +101,29 @@ class Worker:
             # A model that dies on every text must die here, where no document is counted.
             await self._inference.require_working()
             self._model_is_proven = True
-        if task.reading is None:
-            log.warning("reading a suspect alone", message=task.job.message.place, deaths=deaths)
-        counts = {task.job.message.fingerprint: deaths + 1}
-        await self._database.persist(lambda connection: attempts.set_deaths(connection, counts))
-        await self._step([task])
+        if task.trial and task.reading is None:
+            self._pass_sentence(task, task.trial.result())
+        if not task.finished:
+            counts = {task.job.message.fingerprint: deaths + 1}
+            await self._database.persist(lambda connection: attempts.set_deaths(connection, counts))
+            # After every second death only, since a second copy of the model may itself be too much for the memory.
+            if task.trial is None and deaths % DEATHS_BEFORE_TRIAL == 0:
+                log.warning("reading a suspect in a child process", message=task.job.message.place, deaths=deaths)
+                task.trial = asyncio.create_task(self._inference.read_apart(task.document))
+                task.trial.add_done_callback(lambda _: self._arrived.set())
+                return
+            if task.reading is None:
+                log.warning("reading a suspect alone", message=task.job.message.place, deaths=deaths)
+            await self._step([task])
         await self._acquit([task])
+
+    def _pass_sentence(self, task: Task, outcome: Extraction | Verdict) -> None:
+        if outcome is Verdict.DEADLY:
+            self._reject(task, "model_crash", "processes that read a known good text died or hung on this one")
+        elif isinstance(outcome, Extraction):
+            with suppress(ModelFailed):  # Then the usual way finds who is to blame.
+                task.job.extraction = checked(outcome)
+                task.finished = True
 
     async def _acquit(self, tasks: Iterable[Task]) -> None:
         if counts := {task.job.message.fingerprint: task.deaths for task in tasks if task.deaths is not None}:

@@ -1,6 +1,7 @@
 """Stores finished jobs, all that have queued in one transaction, and only then lets their offsets go."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -24,6 +25,7 @@ MAX_JOBS = 256
 MAX_TIMEOUTS = 3
 """Of one message alone, while the database takes a known good one in between."""
 REFRESH_SECONDS = 1.0
+FOLLOW_AGAIN_SECONDS = 60
 
 
 class Writer:
@@ -41,6 +43,7 @@ class Writer:
         self._keeper = keeper
         self._lists = lists
         self._follower = ListFollower(database, keeper, lists)
+        self._follow_again_at = 0.0
         self._model_version = model_version
         self._wake_relay = wake_relay
         self._queue: asyncio.Queue[Job] = asyncio.Queue()
@@ -71,7 +74,12 @@ class Writer:
         """Between transactions, so that each is judged by one state of the watchlists."""
         if self._lists.files:
             await asyncio.to_thread(self._lists.refresh)
-            await self._follower.catch_up()
+            if time.monotonic() >= self._follow_again_at:
+                try:
+                    await self._follower.catch_up()
+                except Exception as error:  # What one stored announcement makes fail must not stop the next.
+                    log.error("cannot apply the lists to the stored books", error=describe(error))
+                    self._follow_again_at = time.monotonic() + FOLLOW_AGAIN_SECONDS
 
     async def _store(self, jobs: list[Job]) -> None:
         """A batch that fails is halved until the failure is gone or has one owner."""

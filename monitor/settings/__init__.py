@@ -34,6 +34,7 @@ class Settings(BaseSettings):
     kafka_username: str | None = None
     kafka_password: SecretStr | None = None
     kafka_ca_file: FilePath | None = None
+    kafka_check_hostname: bool = True
     kafka_cert_file: FilePath | None = None
     kafka_key_file: FilePath | None = None
     kafka_key_password: SecretStr | None = None
@@ -213,6 +214,9 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _check_kafka_security(self) -> Self:
+        if not (self.kafka_check_hostname or self.kafka_ca_file):
+            # Anyone can get a certificate, for some name, from a public authority.
+            raise ValueError("DLEMC_KAFKA_CHECK_HOSTNAME may be false only with your own DLEMC_KAFKA_CA_FILE")
         protocol = self.kafka_security_protocol
         if protocol.startswith("SASL") and not (self.kafka_username and self.kafka_password):
             raise ValueError(f"{protocol} needs DLEMC_KAFKA_USERNAME and DLEMC_KAFKA_PASSWORD")

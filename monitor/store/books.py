@@ -24,6 +24,7 @@ from monitor.book.periods import Period
 from monitor.store import events as event_rows
 from monitor.store.revisions import published_of
 from monitor.store.tables import (
+    among,
     among_given,
     announcements,
     book_entries,
@@ -84,8 +85,8 @@ class Stored:
 
     first_days: dict[str, date]
     entries: dict[UUID, Entry] = field(default_factory=dict)
-    places: dict[UUID, tuple[UUID | None, bool]] = field(default_factory=dict)
-    """Each entry's fact, and whether it opens a chapter."""
+    places: dict[UUID, tuple[UUID | None, bool, bool]] = field(default_factory=dict)
+    """Each entry's fact, whether it opens a chapter, and whether it is overruled."""
     periods: dict[str, list[Period]] = field(default_factory=lambda: defaultdict(list))
 
     @property
@@ -119,7 +120,8 @@ async def load(connection: AsyncConnection, days: Mapping[str, date]) -> Stored:
     """Each book from the chapter in which its day lies."""
     stored = Stored(dict(days))
     for row in await connection.execute(_later_entries(), {"books": list(days), "days": list(days.values())}):
-        stored.entries[row.entry_id], stored.places[row.entry_id] = _entry(row), (row.fact_id, row.opens_chapter)
+        stored.entries[row.entry_id] = _entry(row)
+        stored.places[row.entry_id] = row.fact_id, row.opens_chapter, row.is_overruled
         stored.first_days[row.book] = min(stored.first_days[row.book], row.reach)
     parameters = {"books": list(stored.first_days), "days": list(stored.first_days.values())}
     for row in await connection.execute(_LATER_PERIODS, parameters):
@@ -134,9 +136,10 @@ async def save(connection: AsyncConnection, stored: Stored, worked_out: Mapping[
     for key, book in worked_out.items():
         for chapter in book.chapters:
             fact_of = {entry.id: fact.id for fact in chapter.facts for entry in fact.entries}
+            upheld = {entry for fact in chapter.facts for entry in fact.upheld}
             fact_rows += [_fact_row(fact) for fact in chapter.facts]
             for entry in chapter.entries:
-                place = fact_of.get(entry.id), entry is chapter.entries[0]
+                place = fact_of.get(entry.id), entry is chapter.entries[0], entry not in upheld
                 gone.discard(entry.id)
                 if stored.entries.get(entry.id) is not entry or stored.places[entry.id] != place:
                     entry_rows.append(_entry_row(entry, *place))
@@ -159,7 +162,7 @@ async def save(connection: AsyncConnection, stored: Stored, worked_out: Mapping[
 
 async def add_entries(connection: AsyncConnection, entries: Sequence[Entry]) -> None:
     """Without working out their books, which are marked as stale."""
-    await upsert(connection, book_entries, [_entry_row(entry, None, False) for entry in entries])
+    await upsert(connection, book_entries, [_entry_row(entry, None, False, False) for entry in entries])
     if rows := [{"book": book} for book in {entry.book for entry in entries}]:
         await connection.execute(insert(stale_books).on_conflict_do_nothing(), rows)
 
@@ -169,9 +172,15 @@ async def mark_stale(connection: AsyncConnection, first_day: date, last_day: dat
     await connection.execute(insert(stale_books).from_select(["book"], books).on_conflict_do_nothing())
 
 
-async def take_stale(connection: AsyncConnection, count: int) -> list[str]:
+async def stale(connection: AsyncConnection) -> list[str]:
+    return list(await connection.scalars(select(stale_books.c.book)))
+
+
+async def take_stale(connection: AsyncConnection, count: int, only: Collection[str] | None = None) -> list[str]:
     """They are stale again if the transaction fails."""
     some = select(stale_books.c.book).limit(count).with_for_update(skip_locked=True)
+    if only is not None:
+        some = some.where(among(stale_books.c.book, only))
     taken = delete(stale_books).where(stale_books.c.book.in_(some.correlate(None))).returning(stale_books.c.book)
     return list(await connection.scalars(taken))
 
@@ -210,7 +219,7 @@ def _entry(row: Row[Any]) -> Entry:
     )
 
 
-def _entry_row(entry: Entry, fact_id: UUID | None, opens_chapter: bool) -> dict[str, Any]:
+def _entry_row(entry: Entry, fact_id: UUID | None, opens_chapter: bool, is_overruled: bool) -> dict[str, Any]:
     reference, reading = (
         entry.reading.reference,
         _READING.dump_python(entry.reading, mode="json", exclude_defaults=True),
@@ -222,6 +231,7 @@ def _entry_row(entry: Entry, fact_id: UUID | None, opens_chapter: bool) -> dict[
         "reach": entry.reach,
         "opens_chapter": opens_chapter,
         "fact_id": fact_id,
+        "is_overruled": is_overruled,
         **_security_columns(entry.security),
         "lookup": None if reference.security and reference.security.exchange else reference.lookup,
         **{name: getattr(entry.origin, name) for name in ("identity", "revision", "model_version")},

@@ -3,9 +3,11 @@
 import pytest
 from sqlalchemy import text
 
+from monitor.alerts.difference import Difference
 from monitor.announcements import announcement
 from monitor.errors import MonitorError
 from monitor.pipeline import filings, transaction
+from monitor.pipeline.reworking import ListFollower
 from tests.monitor.daemon.test_daemon import notices
 from tests.monitor.helpers import finished_job, halt
 from tests.support.waiting import eventually
@@ -86,3 +88,24 @@ async def test_old_dead_letters_are_pruned(system, store):
 
     async with system.daemon():
         await eventually(only_the_recent_is_left)
+
+
+async def test_a_stale_book_that_cannot_be_worked_out_stops_nothing(system, store, monkeypatch, logs):
+    await store.write(*[finished_job(one, offset) for offset, one in enumerate(notices(5, "s"))])
+    await store.rows("INSERT INTO stale_books SELECT DISTINCT book FROM book_entries")
+    bad, review = (await store.column("SELECT book FROM stale_books"))[2], Difference.review
+    monkeypatch.setattr(Difference, "review", lambda self, book: {}[book] if book == bad else review(self, book))
+    async with system.daemon():
+        await eventually(lambda: any(entry["event"] == "worked out stale books" for entry in logs))
+        await system.send(*notices(1))
+        await system.commits(1)
+    assert await store.column("SELECT book FROM stale_books") == [bad]
+
+
+async def test_a_list_that_cannot_be_applied_stops_nothing(system, store, monkeypatch, tmp_path, logs):
+    (tmp_path / "all.csv").write_text("code,name\n600001,岚湖科技\n")
+    monkeypatch.setattr(ListFollower, "_apply", lambda *_: {}["a slip"])
+    await system.send(*notices(1))
+    async with system.daemon(securities=tmp_path / "all.csv"):
+        await system.commits(1)
+    assert [entry["error"] for entry in logs if "the lists" in entry["event"]] == ["KeyError: 'a slip'"]

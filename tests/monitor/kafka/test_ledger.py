@@ -40,5 +40,5 @@ def test_any_kafka_timestamp_is_usable_and_survives_a_replay(timestamp):
 
     first = record(offset=1, timestamp=timestamp, headers=[("trace", b"7")])
     replayed = record(offset=2, timestamp=1_800_000_000_000, headers=first.replay_headers)
-    assert (replayed.timestamp, replayed.is_replay, first.is_replay) == (first.timestamp, True, False)
+    assert replayed.timestamp == first.timestamp
     assert replayed.replay_headers == first.replay_headers

@@ -1,12 +1,16 @@
 """Who is blamed when the model raises, hangs or kills the process."""
 
+import asyncio
 from dataclasses import replace
 
 import pytest
 
+from model import Document
 from monitor.daemon import lifecycle
 from monitor.errors import MonitorError
+from monitor.pipeline import trial
 from monitor.pipeline.inference import ModelHung
+from monitor.pipeline.worker import DEATHS_BEFORE_TRIAL, MAX_DEATHS
 from tests.monitor.helpers import halt, scripted_extraction
 from tests.support.waiting import eventually
 
@@ -94,11 +98,11 @@ async def test_hung_model_fails_healthz_ends_the_daemon_and_counts_as_a_death(sy
 
 async def test_suspects_are_read_singly_and_only_the_one_in_the_model_is_counted(system, store, extractor):
     await system.send(*NOTICES)
-    await leave_deaths(system, extractor, 2)
+    await leave_deaths(system, extractor, 1)
     extractor.before_step = lambda documents: documents[0].id == "known-good" and extractor.gate.clear()
     async with system.daemon():
         await eventually(lambda: len(extractor.batches) == 2)
-        assert await store.column("SELECT deaths FROM attempts ORDER BY 1") == [2, 2, 2, 2, 2, 3]
+        assert await store.column("SELECT deaths FROM attempts ORDER BY 1") == [1, 1, 1, 1, 1, 2]
         extractor.gate.set()
         await system.commits(6)
 
@@ -106,23 +110,58 @@ async def test_suspects_are_read_singly_and_only_the_one_in_the_model_is_counted
     assert (await store.count("announcements"), await store.count("attempts")) == (6, 0)
 
 
-async def test_three_deaths_set_a_text_and_its_copies_aside_until_it_is_replayed(system, store, extractor, dlemc):
+@pytest.fixture
+def verdicts(monkeypatch):
+    """Each trial waits for the next of these."""
+    queue = asyncio.Queue()
+    monkeypatch.setattr(trial, "hold", lambda *_: queue.get())
+    return queue
+
+
+async def test_a_trial_holds_up_no_other_text_and_a_copy_gets_its_own(system, store, extractor, verdicts):
     await system.send(NOTICES[0])
-    await leave_deaths(system, extractor, 3)
+    await leave_deaths(system, extractor, DEATHS_BEFORE_TRIAL)
+    async with system.daemon():
+        await system.send(NOTICES[1])
+        await store.reaches("announcements", 1)
+        verdicts.put_nowait(trial.Verdict.DEADLY)
+        await system.commits(2)
+        assert await store.column("SELECT reason FROM dead_letters") == ["model_crash"]
+
+        verdicts.put_nowait(scripted_extraction(Document(id="n0", body=NOTICES[0]["body"])))
+        await system.send(NOTICES[0])
+        await store.reaches("current_events", 2)
+    assert ["n0"] not in extractor.batches
+
+
+async def test_a_trial_that_decides_nothing_leaves_the_text_to_the_daemon(system, store, extractor, verdicts):
+    await system.send(NOTICES[0])
+    await leave_deaths(system, extractor, DEATHS_BEFORE_TRIAL)
+    verdicts.put_nowait(trial.Verdict.UNDECIDED)
     async with system.daemon():
         await system.commits(1)
-        await system.send(NOTICES[0])
-        await system.commits(2)
-        assert await store.column("SELECT reason FROM dead_letters") == ["model_crash"] * 2
-        assert ["n0"] not in extractor.batches
+    assert (await store.count("current_events"), verdicts.qsize()) == (1, 0)
 
+
+async def test_a_stop_during_a_trial_counts_no_death(system, store, extractor, verdicts):
+    await system.send(NOTICES[0])
+    await leave_deaths(system, extractor, DEATHS_BEFORE_TRIAL)
+    async with system.daemon(shutdown_timeout=2):
+        await store.reaches(f"attempts WHERE deaths > {DEATHS_BEFORE_TRIAL}", 1)
+    assert await store.column("SELECT deaths FROM attempts") == [DEATHS_BEFORE_TRIAL]
+
+
+async def test_deaths_that_no_trial_explains_end_at_a_limit_but_not_while_the_model_is_broken(
+    system, store, extractor, verdicts, dlemc
+):
+    await system.send(NOTICES[0])
+    await leave_deaths(system, extractor, MAX_DEATHS)
+    await leave_deaths(system, extractor, MAX_DEATHS)
+    assert await store.count("dead_letters") == 0
+
+    async with system.daemon():
+        await system.commits(1)
+        assert await store.column("SELECT reason FROM dead_letters") == ["model_crash"]
+        verdicts.put_nowait(trial.Verdict.UNDECIDED)
         assert (await dlemc("dead-letters", "replay", 1))[0] == 0
         await store.reaches("current_events", 1)
-
-
-async def test_three_deaths_set_nothing_aside_while_the_model_is_broken(system, store, extractor):
-    await system.send(NOTICES[0])
-    await leave_deaths(system, extractor, 3)
-    await leave_deaths(system, extractor, 3)
-
-    assert await store.count("dead_letters") == 0
