@@ -426,7 +426,8 @@ CREATE TABLE book_entries (
     model_version text NOT NULL,
     event_id uuid,
     announced_at timestamp with time zone NOT NULL,
-    reading jsonb NOT NULL
+    reading jsonb NOT NULL,
+    is_overruled boolean NOT NULL
 );
 
 CREATE TABLE book_locks (
@@ -568,7 +569,8 @@ CREATE VIEW security_events AS
     e.revision,
     e.event_id,
     b.exchange,
-    b.fact_id
+    b.fact_id,
+    b.is_overruled
    FROM ((book_entries b
      JOIN events e ON ((e.event_id = b.event_id)))
      JOIN announcements a ON ((a.revision = b.revision)));
@@ -632,6 +634,7 @@ CREATE VIEW name_history AS
             security_events.event_id,
             security_events.exchange,
             security_events.fact_id,
+            security_events.is_overruled,
             keys.uncoded,
             keys.new_name
            FROM security_events,
@@ -641,11 +644,11 @@ CREATE VIEW name_history AS
                             ELSE NULL::text
                         END AS uncoded,
                     COALESCE(security_events.new_short_name, security_events.new_company, (security_events.event_id)::text) AS new_name) keys
-          WHERE (security_events.type = 'name_change'::text)
+          WHERE ((security_events.type = 'name_change'::text) AND (NOT security_events.is_overruled))
           ORDER BY security_events.security_code, security_events.exchange, security_events.effective_date, keys.uncoded, keys.new_name, (num_nulls(security_events.short_name, security_events.company, security_events.new_company)), security_events.announced_at, security_events.event_id) renaming
   WHERE ((renaming.effective_date IS NOT NULL) OR (NOT (EXISTS ( SELECT
            FROM security_events dated
-          WHERE ((dated.type = 'name_change'::text) AND (dated.security_code = renaming.security_code) AND (abs((dated.effective_date - ((renaming.announced_at AT TIME ZONE 'Asia/Shanghai'::text))::date)) <= 30) AND ((renaming.new_short_name IS NULL) OR (renaming.new_short_name = dated.new_short_name)) AND ((renaming.new_company IS NULL) OR (renaming.new_company = dated.new_company)))
+          WHERE ((dated.type = 'name_change'::text) AND (NOT dated.is_overruled) AND (dated.security_code = renaming.security_code) AND (abs((dated.effective_date - ((renaming.announced_at AT TIME ZONE 'Asia/Shanghai'::text))::date)) <= 30) AND ((renaming.new_short_name IS NULL) OR (renaming.new_short_name = dated.new_short_name)) AND ((renaming.new_company IS NULL) OR (renaming.new_company = dated.new_company)))
          OFFSET 0))));
 
 CREATE TABLE receiver_turns (
@@ -789,7 +792,8 @@ CREATE VIEW upcoming_events AS
             stating.revision,
             stating.event_id,
             stating.exchange,
-            stating.fact_id
+            stating.fact_id,
+            stating.is_overruled
            FROM security_events stating
           WHERE (stating.fact_id = f.fact_id)
           ORDER BY (NOT (stating.effective_date IS DISTINCT FROM f.effective_date)) DESC, (NOT (stating.last_trading_date IS DISTINCT FROM f.last_trading_date)) DESC, stating.announced_at DESC, stating.event_id

@@ -22,7 +22,8 @@ _VIEWS = (
 COMMENTS = {
     **{f"COLUMN {view}.exchange": _EXCHANGE for view in _VIEWS},
     "COLUMN security_events.security_code": "证券代码: the latest code, which may have been found from a name.",
-    "COLUMN security_events.fact_id": "The same for all events that state one fact. Null if the book overruled it.",
+    "COLUMN security_events.fact_id": "The same for all events that state one fact. Null if it states none.",
+    "COLUMN security_events.is_overruled": "It was called off, moved to another day, contradicted, or only a warning.",
     "COLUMN security_status.status": "trading, halted, suspended, resumption_expected, unconfirmed, listing_suspended, "
     "delisting_announced, delisting_period, trading_ended, listing_terminated, matured, delisted or unknown.",
     "COLUMN security_status.is_disputed": _DISPUTED,

@@ -87,6 +87,13 @@ class Fact:
         """The entries that state another day."""
         return [one for one in self.entries if one.day not in (None, self.day) and not one.has(Mark.CONTINUES)]
 
+    @property
+    def upheld(self) -> list[Entry]:
+        """The entries that are true as they stand. Unless a stop was moved, its other days are days that it lasts."""
+        is_moved = self.type not in STOPS or self.lead.has(Mark.CORRECTS) or self.lead.reading.replaces
+        wrong = set(self.dissent if is_moved else ())
+        return [one for one in self.entries if one not in wrong] if self.stands else []
+
     def latest_with(self, role: str) -> Entry:
         """The latest entry that gives the role a value, or else the lead."""
         return next((entry for entry in reversed(self.entries) if entry.value(role)), self.lead)

@@ -34,6 +34,9 @@ def events(
     published: Annotated[
         bool, typer.Option("--published", help="Go by the day of publication, not the day on which events take effect.")
     ] = False,
+    with_overruled: Annotated[
+        bool, typer.Option("--all", help="Include events that were called off, corrected or overruled.")
+    ] = False,
     limit: Annotated[
         int | None,
         typer.Option(min=1, max=10**9, help=f"Keep only the latest so many. [default: all; {TABLE_ROWS} in a table]"),
@@ -69,13 +72,15 @@ def events(
     except ValueError as error:
         raise MonitorError(f"--type: {error}") from None
     limit = limit or (TABLE_ROWS if form is Format.TABLE else None)
-    search = Search(_items("--security", securities), wanted, since, until, published, limit)
+    search = Search(_items("--security", securities), wanted, since, until, published, limit, with_overruled)
 
-    written, matching = asyncio.run(_export(settings, search, form, output))
+    written, matching, overruled = asyncio.run(_export(settings, search, form, output))
     if written < matching:
         tell(f"these are the latest {written:,} of {matching:,} events; --limit sets how many")
     elif output or not written:
         tell(f"events: {written:,}")
+    if overruled:
+        tell(f"left out as called off, corrected or overruled: {overruled:,}; --all includes them")
 
 
 def _items(option: str, values: list[str] | None) -> list[str]:
@@ -86,8 +91,8 @@ def _items(option: str, values: list[str] | None) -> list[str]:
     return items
 
 
-async def _export(settings: "Settings", search: "Search", form: Format, output: Path | None) -> tuple[int, int]:
-    """Returns how many events were written, and how many match."""
+async def _export(settings: "Settings", search: "Search", form: Format, output: Path | None) -> tuple[int, int, int]:
+    """Returns how many events were written, how many match, and how many were left out as overruled."""
     from sqlalchemy.ext.asyncio import AsyncConnection
 
     from monitor.store.database import Database
@@ -97,7 +102,7 @@ async def _export(settings: "Settings", search: "Search", form: Format, output: 
 
     async with Database(settings, patient=True) as database:
         await database.attempt(check_version)
-        matching = await database.attempt(search.count)
+        matching, overruled = await database.attempt(search.count)
         expected = min(matching, search.limit or matching)
         with exporting(form, output, COLUMNS, expected) as write, progress_bar("Exporting", expected) as advance:
 
@@ -109,4 +114,4 @@ async def _export(settings: "Settings", search: "Search", form: Format, output: 
                     written += len(records)
                 return written
 
-            return await database.attempt(copy), matching
+            return await database.attempt(copy), matching, overruled

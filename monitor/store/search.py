@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -19,7 +19,7 @@ COLUMNS = (
     *_LEADING,
     *("title", "url", "published", "is_master", "confidence", "security_kind"),
     *(role for role in ROLE_TYPES if role not in _LEADING),
-    *("other_arguments", "written_code", "source", "announcement_id", "event_id", "model_version"),
+    *("other_arguments", "written_code", "source", "announcement_id", "event_id", "model_version", "is_overruled"),
 )
 BATCH_ROWS = 1000
 
@@ -38,10 +38,14 @@ class Search:
     until: date | None = None
     by_publication: bool = False
     limit: int | None = None
+    with_overruled: bool = False
 
-    async def count(self, connection: AsyncConnection) -> int:
-        """Of all that match, whatever the limit."""
-        return await connection.scalar(sa.select(sa.func.count()).select_from(await self._matches(connection))) or 0
+    async def count(self, connection: AsyncConnection) -> tuple[int, int]:
+        """How many match, whatever the limit, and how many more would if they were not overruled."""
+        found = await replace(self, with_overruled=True)._matches(connection)
+        counts = sa.select(sa.func.count(), sa.func.count().filter(found.c.is_overruled))
+        total, overruled = (await connection.execute(counts)).one()
+        return (total, 0) if self.with_overruled else (total - overruled, overruled)
 
     async def batches(self, connection: AsyncConnection) -> AsyncIterator[list[dict[str, Any]]]:
         """Records with `COLUMNS`, oldest first."""
@@ -63,7 +67,7 @@ class Search:
         return ties if self.by_publication else [day, sa.func.coalesce(found.c.effective_time, time()), *ties]
 
     async def _matches(self, connection: AsyncConnection) -> sa.Subquery:
-        query = sa.select(_VIEW)
+        query = sa.select(_VIEW) if self.with_overruled else sa.select(_VIEW).where(sa.not_(_VIEW.c.is_overruled))
         if self.securities:
             query = query.where(await _about(connection, self.securities))
         if self.types:

@@ -246,6 +246,7 @@ book_entries = sa.Table(
     sa.Column("event_id", sa.Uuid, sa.ForeignKey(events.c.event_id, ondelete="CASCADE"), index=True),
     _required("announced_at", Timestamp, index=True),
     _required("reading", JSONB),
+    _required("is_overruled", sa.Boolean),
     sa.Index("ix_book_entries_book", "book", "reach"),
     sa.Index("ix_book_entries_lookup", "lookup", postgresql_where=sa.text("lookup IS NOT NULL")),
 )

@@ -39,7 +39,8 @@ CREATE TABLE book_entries (
     model_version text NOT NULL,
     event_id uuid REFERENCES events ON DELETE CASCADE,
     announced_at timestamptz NOT NULL,
-    reading jsonb NOT NULL
+    reading jsonb NOT NULL,
+    is_overruled boolean NOT NULL
 );
 CREATE INDEX ix_book_entries_book ON book_entries (book, reach);
 CREATE INDEX ix_book_entries_security_code ON book_entries (security_code);

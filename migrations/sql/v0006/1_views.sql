@@ -8,7 +8,7 @@ SELECT b.security_code, e.short_name, e.type, e.effective_date, e.effective_time
        e.total_shares, e.listed_shares, e.coupon_rate, e.issue_amount, e.payment_per_unit, e.trading_unit,
        e.security_kind, e.arguments, e.security_code AS written_code,
        a.announcement_id, a.source, a.title, a.url, a.published, b.announced_at, e.model_version, e.revision, e.event_id,
-       b.exchange, b.fact_id
+       b.exchange, b.fact_id, b.is_overruled
 FROM book_entries b
 JOIN events e ON e.event_id = b.event_id
 JOIN announcements a ON a.revision = b.revision;
@@ -38,13 +38,13 @@ FROM (
         SELECT CASE WHEN security_code IS NULL THEN coalesce(short_name, company, event_id::text) END AS uncoded,
                coalesce(new_short_name, new_company, event_id::text) AS new_name
     ) keys
-    WHERE type = 'name_change'
+    WHERE type = 'name_change' AND NOT is_overruled
     ORDER BY security_code, exchange, effective_date, uncoded, new_name, num_nulls(short_name, company, new_company),
              announced_at, event_id
 ) renaming
 WHERE effective_date IS NOT NULL OR NOT EXISTS (
     SELECT FROM security_events dated
-    WHERE dated.type = 'name_change' AND dated.security_code = renaming.security_code
+    WHERE dated.type = 'name_change' AND NOT dated.is_overruled AND dated.security_code = renaming.security_code
       AND abs(dated.effective_date - (renaming.announced_at AT TIME ZONE 'Asia/Shanghai')::date) <= 30
       AND (renaming.new_short_name IS NULL OR renaming.new_short_name = dated.new_short_name)
       AND (renaming.new_company IS NULL OR renaming.new_company = dated.new_company)

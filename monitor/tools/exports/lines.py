@@ -24,6 +24,8 @@ _TABLE = {
 
 def begin_table(file: IO[bytes]) -> Write:
     def write(record: Record) -> None:
+        if record.get("is_overruled"):
+            record = {**record, "evidence": f"(overruled) {record['evidence']}"}
         cells = ((printable(as_text(record[name])) or "-", width) for name, (_, width) in _TABLE.items())
         file.write(("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells) + "\n").encode())
 

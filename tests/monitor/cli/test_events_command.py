@@ -75,6 +75,22 @@ async def test_table_says_when_it_leaves_events_out(history, dlemc):
     assert (status, errors) == (0, "these are the latest 1 of 3 events; --limit sets how many\n")
 
 
+async def test_called_off_event_is_left_out_with_a_word_unless_asked_for(store, dlemc):
+    await store.write(
+        notice("03-01", event("suspension", "03-02", code="000001")),
+        notice("03-06", event("suspension", "03-09")),
+        notice("03-07", title="关于取消停牌的公告", security_code="600001"),
+    )
+    _, output, errors = await dlemc("events")
+    assert [line.split()[2] for line in output.splitlines()] == ["code", "000001"]
+    assert errors == "left out as called off, corrected or overruled: 1; --all includes them\n"
+
+    _, output, errors = await dlemc("events", "--all")
+    assert (["(overruled)" in line for line in output.splitlines()], errors) == ([False, False, True], "")
+    _, output, _ = await dlemc("events", "--all", "--format", "jsonl")
+    assert [json.loads(line)["is_overruled"] for line in output.splitlines()] == [False, True]
+
+
 async def test_mistakes_are_named(history, dlemc, tmp_path, subtests):
     cases = {
         ("--security", ""): "--security is empty",

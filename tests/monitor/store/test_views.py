@@ -96,6 +96,30 @@ async def test_upcoming_events_are_those_from_today_once_each(store):
     ]
 
 
+async def test_events_that_the_book_does_not_hold_are_marked(store):
+    stories = {
+        "600001": [("停牌公告", event("suspension", "03-09"), True), ("关于取消停牌的公告", "", None)],
+        "600002": [("停牌公告", event("suspension", "03-09"), True), ("更正公告", event("suspension", "03-10"), False)],
+        "600003": [
+            ("停牌公告", event("suspension", "03-03"), False),
+            ("复牌公告", event("resumption", "03-09"), True),
+            ("停牌公告", event("suspension", "03-09"), False),
+            ("继续停牌公告", event("suspension", "03-16"), False),
+        ],
+        "600004": [("终止上市风险提示公告", event("listing_termination"), True)],
+        "600005": [
+            ("更名公告", event("name_change", "03-09", new_short_name="乙"), True),
+            ("更正公告", event("name_change", "03-10", new_short_name="乙"), False),
+        ],
+    }
+    for code, notices in stories.items():
+        for day, (title, body, _) in enumerate(notices, 2):
+            await store.write(notice(f"03-0{day}", body.replace(CODE, code), title=title, security_code=code))
+        query = f"SELECT is_overruled FROM security_events WHERE security_code = '{code}' ORDER BY published"
+        assert await store.column(query) == [is_overruled for _, body, is_overruled in notices if body], code
+    assert await store.column("SELECT effective_date FROM name_history") == [date(2020, 3, 10)]
+
+
 async def test_name_history_has_each_renaming_once_from_its_fullest_notice(store):
     await store.write(
         notice("03-01", event("name_change", new_short_name="ST甲"), id="title"),

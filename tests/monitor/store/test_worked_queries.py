@@ -40,6 +40,8 @@ STORY = {
     "c2 2025-03-10 920003 北辰精工": [
         said("temporary_halt", "自10时起临时停牌30分钟", "2025-03-10", "10:00:00", duration=("30分钟", "PT30M"))
     ],
+    "c3 2025-03-04 920003 北辰精工": [said("suspension", "公司股票自2025年3月6日起停牌", "2025-03-06")],
+    "c4 2025-03-05 920003 北辰精工": [],
     f"d1 {in_days(-2)} 149004 23云港01": [COUPON],
     f"d2 {in_days(-1)} 149004 23云港01": [COUPON],
     f"e1 {in_days(-1)} 149005 23云港02": [said("interest_payment", "本期债券下月付息", in_days(30))],
@@ -49,9 +51,10 @@ STORY = {
 def announcement(offset, heading, statements):
     name, published, code, short_name = heading.split()
     title, opening = ("关于复牌暨变更证券简称的公告", "本次筹划事项已经终止。") if name == "a4" else ("公告", "")
+    title = "关于取消停牌的公告" if name == "c4" else title
     body = opening + "".join(f"{evidence}。" for _, evidence, _ in statements)
     record = {"id": name, "title": title, "body": body, "published": published, "url": f"https://example.com/{name}"}
-    job = finished_job(record, offset)
+    job = finished_job(record | ({} if statements else {"security_code": code}), offset)
     events = []
     for kind, evidence, roles in statements:
         span = Span("body", body.index(evidence), body.index(evidence) + len(evidence))
