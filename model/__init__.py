@@ -4,7 +4,7 @@ from model.errors import DataError, DocumentRefused, ModelError
 from model.events import BEIJING, Argument, Document, Event, Extraction, SecurityKind, Span
 from model.extractor import Extractor
 from model.highlight import render_page
-from model.market.calendar import CLOSE, OPENING, USUAL_CALENDAR, TradingCalendar, WeekdayCalendar
+from model.market.calendar import CLOSE, HONG_KONG, OPENING, USUAL_CALENDAR, TradingCalendar
 from model.market.securities import Exchange, Security, read_code
 from model.network.config import DEFAULT_ENCODER, LinkerName, NetworkConfig, Precision, Variant
 from model.runtime.reading import Reading
@@ -19,6 +19,7 @@ __all__ = [
     "CLOSE",
     "DEFAULT_ENCODER",
     "DEFAULT_MODEL",
+    "HONG_KONG",
     "OPENING",
     "USUAL_CALENDAR",
     "Argument",
@@ -41,7 +42,6 @@ __all__ = [
     "TradingCalendar",
     "ValueKind",
     "Variant",
-    "WeekdayCalendar",
     "clean_name",
     "fold",
     "is_cut_short",

@@ -17,7 +17,7 @@ from model.decoding.subjects import with_own_names, with_whole_name, without_bys
 from model.decoding.tables import for_every_row
 from model.errors import DocumentRefused
 from model.events import Argument, Event, Extraction, SecurityKind
-from model.market.calendar import USUAL_CALENDAR, TradingCalendar
+from model.market.calendar import HONG_KONG, USUAL_CALENDAR, TradingCalendar
 from model.market.securities import kind_of_code
 from model.schema import Schema, ValueKind, market_types
 from model.text.dates import DateReader
@@ -60,7 +60,8 @@ def decode(
     passage, entities, document = output.passage, output.entities, output.passage.document
     if kept and output.is_cut:
         raise DocumentRefused(document, f"it has more than the limit of {MOST_MENTIONS} names, codes and values")
-    dates = output.calendar if is_from_hong_kong(document) else output.calendar.knowing(trading_days)
+    trading_days = HONG_KONG if is_from_hong_kong(document) else trading_days
+    dates = output.calendar.knowing(trading_days)
     fusion = Fusion(passage, entities, dates, output.similarity, thresholds.similarity)
     events = []
     for t in kept:

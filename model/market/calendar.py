@@ -1,4 +1,4 @@
-"""The days on which the mainland exchanges trade."""
+"""The days on which the exchanges trade."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -11,23 +11,37 @@ _DAY = timedelta(1)
 
 
 @cache
-def _holidays(year: int) -> frozenset[date]:
+def _holidays(market: str, year: int) -> frozenset[date]:
     import holidays  # It is slow to import, and most commands need no calendar.
 
-    return frozenset(holidays.financial_holidays("XSHG", years=year))
+    return frozenset(holidays.financial_holidays(market, years=year))
+
+
+@cache
+def _is_published(year: int) -> bool:
+    """Each year's official schedule makes some weekends working days, and only that schedule can tell which."""
+    import holidays
+
+    return any(day.year == year for day in holidays.country_holidays("CN", years=year).weekend_workdays)
 
 
 @dataclass(frozen=True)
 class TradingCalendar:
-    """Shanghai's calendar, which Shenzhen and Beijing share. Its later years are estimates, so days can be set."""
+    """By default Shanghai's, which Shenzhen and Beijing share. Its later years are estimates, so days can be set."""
 
     closed_days: frozenset[date] = frozenset()
     open_days: frozenset[date] = frozenset()
+    market: str = "XSHG"
+    """As the `holidays` library names it."""
 
     def is_open(self, day: date) -> bool:
         if day in self.closed_days or day in self.open_days:
             return day not in self.closed_days
-        return day.weekday() < 5 and day not in _holidays(day.year)
+        return day.weekday() < 5 and day not in _holidays(self.market, day.year)
+
+    def is_estimate(self, year: int) -> bool:
+        """For the mainland. Whoever sets a day of a year is taken to have checked that year."""
+        return not (_is_published(year) or any(day.year == year for day in self.closed_days | self.open_days))
 
     def first_from(self, day: date) -> date:
         """`day` itself, if it is a trading day."""
@@ -53,11 +67,5 @@ class TradingCalendar:
         return datetime.combine(day, OPENING, BEIJING)
 
 
-class WeekdayCalendar(TradingCalendar):
-    """For Hong Kong, whose holidays are not the mainland's."""
-
-    def is_open(self, day: date) -> bool:
-        return day.weekday() < 5
-
-
 USUAL_CALENDAR = TradingCalendar()
+HONG_KONG = TradingCalendar(market="XHKG")

@@ -11,13 +11,11 @@ from itertools import chain
 from typing import NamedTuple
 from uuid import UUID
 
-from model import USUAL_CALENDAR, TradingCalendar, WeekdayCalendar
+from model import HONG_KONG, USUAL_CALENDAR, TradingCalendar
 from monitor.book.entries import STOPS, Entry
 from monitor.book.facts import Fact
 from monitor.book.matching import facts_of
 from monitor.book.periods import STOPPED, Period, periods_of, steps_of
-
-_HONG_KONG = WeekdayCalendar()
 
 
 class Chapter(NamedTuple):
@@ -112,7 +110,7 @@ def _periods(chapters: Iterable[Chapter], opening: Period | None) -> list[Period
 
 def _chapters(entries: Sequence[Entry], calendar: TradingCalendar) -> Iterator[Chapter]:
     if entries and entries[0].security and entries[0].security.exchange == "HKEX":
-        calendar = _HONG_KONG
+        calendar = HONG_KONG
     taken: list[Entry] = []
     last_day, is_stopped = date.min, False
     for entry in entries:

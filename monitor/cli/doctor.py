@@ -12,7 +12,7 @@ from monitor.terminal import printable
 def doctor(
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each check.")] = False,
 ) -> None:
-    """Check the settings, broker, topics, database, schema, model and device, and say what to do about failures.
+    """Check the settings, calendar, broker, topics, database, schema, model and device, and say what to do.
 
     It changes nothing, and may run beside the daemon. The exit status is 1 if a check failed; warnings don't count.
     """

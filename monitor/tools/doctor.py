@@ -3,13 +3,14 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from sqlalchemy import text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from model import ModelError
+from model import BEIJING, ModelError
 from monitor import kafka
 from monitor.alerts.rules import Rules
 from monitor.announcements import known_good
@@ -50,6 +51,7 @@ async def examine() -> AsyncIterator[CheckResult]:
         return
     watching = f"watching {', '.join(sorted(rules.watched))}"
     yield CheckResult("settings", "warning" if rules.warnings else "ok", "; ".join(rules.warnings) or watching)
+    yield CheckResult("calendar", *_calendar(settings))
 
     cluster, store, reader = _KafkaChecks(settings, rules), _DatabaseChecks(settings), _ModelChecks(settings)
     chains: list[list[Check]] = [
@@ -66,6 +68,14 @@ async def examine() -> AsyncIterator[CheckResult]:
             status, detail = await _diagnose(check)
             failed = check.__name__ if status == "failed" else None
             yield CheckResult(check.__name__, status, detail)
+
+
+def _calendar(settings: Settings) -> Diagnosis:
+    year = datetime.now(BEIJING).year
+    if settings.calendar.is_estimate(year):
+        advice = "put the exchanges' published holidays in closed_days, and any day wrongly closed in open_days"
+        return "warning", f"the holidays of {year} are only an estimate; {advice}"
+    return "ok", f"the holidays of {year} are known"
 
 
 async def _diagnose(check: Check) -> Diagnosis:

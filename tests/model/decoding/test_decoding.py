@@ -17,7 +17,7 @@ SCHEMA = Schema.load()
 
 def events_of(body, event_type, roles, *, securities=(), similarity=0.0, announced=5.0, title="", **feed):
     """Decodes scores as a network might give them. `roles` maps a text to its role; `securities` groups texts."""
-    passage = Passage.of(Document(title=title, body=body, published=date(2027, 3, 8), **feed))
+    passage = Passage.of(Document(title=title, body=body, **{"published": date(2027, 3, 8)} | feed))
     role_of = {
         Mention(*span, ENTITY_CLASSES.index(SCHEMA.roles[role].entity)): role
         for text, role in roles.items()
@@ -171,6 +171,13 @@ def test_the_feeds_code_is_kept_unless_the_text_is_about_another(title, name, fe
 )
 def test_days_that_count_from_publication_get_their_dates(body, words, day):
     (event,) = events_of(body, "resumption", {words: "effective_date"})
+    assert event.value("effective_date") == day
+
+
+@pytest.mark.parametrize(("code", "day"), [("09971", "2026-04-08"), ("600991", "2026-04-03")])
+def test_next_trading_day_is_that_of_the_notices_market(code, day):
+    roles, eve = {"下一个交易日": "effective_date"}, date(2026, 4, 2)
+    (event,) = events_of("股份自下一个交易日起复牌。", "resumption", roles, security_code=code, published=eve)
     assert event.value("effective_date") == day
 
 

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from model import BEIJING, USUAL_CALENDAR, Security, TradingCalendar, read_code
+from model import BEIJING, HONG_KONG, USUAL_CALENDAR, Security, TradingCalendar, read_code
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,14 @@ def test_trading_days_pass_over_holidays_and_days_that_are_set():
 def test_next_opening(moment, day):
     found = USUAL_CALENDAR.next_opening(datetime.fromisoformat(f"2026-03-{moment}+08:00"))
     assert found == datetime(2026, 3, day, 9, 30, tzinfo=BEIJING)
+
+
+def test_hong_kong_has_holidays_of_its_own():
+    assert HONG_KONG.after(date(2026, 4, 2)) == date(2026, 4, 8)  # Easter, and Qingming moved past it.
+    assert (HONG_KONG.is_open(date(2026, 10, 5)), USUAL_CALENDAR.is_open(date(2026, 10, 5))) == (True, False)
+
+
+def test_a_year_is_an_estimate_until_the_library_or_the_user_has_its_holidays():
+    assert [year for year in (2014, 2026, 2090) if USUAL_CALENDAR.is_estimate(year)] == [2090]
+    checked = TradingCalendar(closed_days=frozenset({date(2090, 1, 2)}))
+    assert (checked.is_estimate(2090), checked.is_estimate(2091)) == (False, True)

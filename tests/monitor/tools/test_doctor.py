@@ -2,12 +2,13 @@ import asyncio
 import json
 import subprocess
 import sys
+from datetime import datetime
 
 import asyncpg
 import pytest
 
 import model
-from model import ModelError
+from model import BEIJING, ModelError
 from monitor import kafka
 from monitor.sandbox import free_port
 from monitor.settings import Settings
@@ -54,11 +55,18 @@ def doctor(*arguments):
 
 async def test_sound_deployment_passes_every_check_with_the_real_model(settings, monkeypatch):
     monkeypatch.setenv("DLEMC_DEVICE", "cpu")
+    monkeypatch.setenv("DLEMC_CLOSED_DAYS", f"{datetime.now(BEIJING).year}-01-01")
     done = await asyncio.to_thread(doctor, "--json")
-    checks = ["settings", "broker", "topics", "group", "database", "schema", "alerts", "model", "device"]
+    checks = ["settings", "calendar", "broker", "topics", "group", "database", "schema", "alerts", "model", "device"]
     found = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(result["check"], result["status"]) for result in found] == [(check, "ok") for check in checks], found
     assert done.returncode == 0
+
+
+async def test_year_whose_holidays_are_only_estimated_is_a_warning(settings, scripted, monkeypatch):
+    monkeypatch.setattr("model.market.calendar._is_published", lambda year: False)
+    verdict = (await results())["calendar"]
+    assert verdict.startswith(f"warning: the holidays of {datetime.now(BEIJING).year}") and "closed_days" in verdict
 
 
 def test_wrong_setting_is_named_and_the_status_is_1(monkeypatch):
