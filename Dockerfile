@@ -1,36 +1,54 @@
 # docker build -t dlemc-monitor .                                  CPU
 # docker build -t dlemc-monitor:cuda --build-arg VARIANT=cuda .    NVIDIA GPUs; run it with --gpus all
-ARG BASE=python:3.11-slim-bookworm
+# `make check-image` builds and tests it. docs/containers.md explains it.
+ARG BASE=docker.io/library/debian:bookworm-slim
+ARG MICROMAMBA=docker.io/mambaorg/micromamba:2.9.0
+
+FROM ${MICROMAMBA} AS micromamba
+
 
 FROM ${BASE} AS build
-ARG VARIANT=cpu
-ENV UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 VIRTUAL_ENV=/opt/dlemc/venv
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates
+COPY --from=micromamba /bin/micromamba /usr/local/bin/micromamba
+ENV PATH=/opt/dlemc/env/bin:/opt/uv/bin:$PATH UV_NO_CACHE=1 UV_HTTP_TIMEOUT=300
 WORKDIR /source
 
 # The dependencies first, so that a change of the code does not download them again.
-# PyTorch's ordinary Linux wheel brings the CUDA libraries, so the two variants differ in that wheel alone.
+# PyPI's PyTorch brings gigabytes of CUDA libraries, so the CPU variant takes the same release from conda-forge.
 COPY pyproject.toml requirements.lock ./
-RUN pip install --no-cache-dir --constraint requirements.lock uv && python -m venv --without-pip "$VIRTUAL_ENV"
+ARG VARIANT=cpu
+ARG CONDA_FORGE=conda-forge
 RUN case "$VARIANT" in \
-        cpu) export UV_TORCH_BACKEND=cpu ;; \
-        cuda) ;; \
+        cpu) pytorch="pytorch-cpu==$(sed -n 's/^torch==\([0-9.]*\).*/\1/p' requirements.lock)" ;; \
+        cuda) pytorch= ;; \
         *) echo "VARIANT must be cpu or cuda" >&2; exit 1 ;; \
     esac \
+    && micromamba create --yes --prefix /opt/dlemc/env --override-channels --channel "$CONDA_FORGE" \
+        python=3.13 pip $pytorch \
+    && micromamba clean --yes --force-pkgs-dirs \
+    && rm -r /opt/dlemc/env/include
+ARG PIP_INDEX_URL=https://pypi.org/simple
+ENV UV_DEFAULT_INDEX=$PIP_INDEX_URL UV_PYTHON=/opt/dlemc/env/bin/python
+RUN pip install --no-cache-dir --root-user-action ignore --target /opt/uv --constraint requirements.lock uv \
     && uv pip install --constraint requirements.lock --requirement pyproject.toml
 
 COPY . .
-RUN uv pip install --no-deps .
+# Bytecode that goes by hashes. The usual kind goes by file times, which a builder may change, and then every start
+# compiles PyTorch anew.
+RUN uv pip install --no-deps . \
+    && python -m compileall -q -f -j 0 --invalidation-mode checked-hash /opt/dlemc/env/lib/python3.13
 
 # One extraction downloads BERT, and shows that the installed model works.
 ARG HF_ENDPOINT=https://huggingface.co
-RUN HF_HOME=/opt/dlemc/huggingface "$VIRTUAL_ENV/bin/dlemc" extract --json monitor/sandbox/announcements.jsonl
+RUN HF_HOME=/opt/dlemc/huggingface dlemc extract --json monitor/sandbox/announcements.jsonl >/dev/null \
+    && chmod -R a+rX /opt/dlemc/huggingface
 
 
 FROM ${BASE}
 RUN useradd --uid 10001 --create-home dlemc
-COPY --from=build --chown=10001 /opt/dlemc/huggingface /opt/dlemc/huggingface
-COPY --from=build /opt/dlemc/venv /opt/dlemc/venv
-ENV PATH=/opt/dlemc/venv/bin:$PATH \
+COPY --from=build /opt/dlemc/huggingface /opt/dlemc/huggingface
+COPY --from=build /opt/dlemc/env /opt/dlemc/env
+ENV PATH=/opt/dlemc/env/bin:$PATH \
     HF_HOME=/opt/dlemc/huggingface \
     HF_HUB_OFFLINE=1 \
     DLEMC_HTTP_HOST=0.0.0.0 \

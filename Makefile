@@ -23,7 +23,7 @@ RATE ?= 6e-4
 BLEND ?= 0.3
 WORK ?= runs/default
 
-.PHONY: help install servers demo test test-fast soak bench weights lint format schema lock check-install
+.PHONY: help install servers demo test test-fast soak bench weights lint format schema lock check-install check-image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -72,6 +72,9 @@ lock: | $(BIN)/uv ## Bring requirements.lock in line with pyproject.toml
 
 check-install: servers ## Install from a wheel and from a git URL outside the checkout, and run the demo in each
 	$(UV_SETTINGS) scripts/check_install.sh
+
+check-image: servers ## Build the container image and run a daemon in it; ARGS goes to python -m scripts.check_image
+	$(BIN)/python -m scripts.check_image $(ARGS)
 
 $(BIN)/uv:
 	$(if $(PYTHON),,$(error Python 3.11, 3.12 or 3.13 is needed. Name one with: make PYTHON=/path/to/python3))
