@@ -1,29 +1,27 @@
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from prometheus_client import REGISTRY
+import yaml
 
-import monitor.metrics  # noqa: F401
+from tests.support.promql import needs_promtool, unknown_names
 
 ROOT = Path(__file__).parents[2]
 RULES = (ROOT / "examples/prometheus/rules.yaml").read_text("utf-8")
 
 
-@pytest.mark.skipif(not shutil.which("promtool"), reason="promtool, which comes with Prometheus, is not installed")
+@needs_promtool
 def test_rules_fire_on_faults_and_only_then():
     cases = Path(__file__).with_name("rules_cases.yaml")
     done = subprocess.run(["promtool", "test", "rules", cases], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_rules_use_only_metrics_that_the_daemon_serves():
-    served = {family.name + ("_total" if family.type == "counter" else "") for family in REGISTRY.collect()}
-    used = set(re.findall(r"dlemc_\w+", RULES))
-    assert used
-    assert used <= served
+@pytest.mark.parametrize("rule", yaml.safe_load(RULES)["groups"][0]["rules"], ids=lambda rule: rule["alert"])
+def test_rules_use_only_metrics_and_labels_that_the_daemon_serves(rule):
+    shown = re.findall(r"\$labels\.(\w+)", rule["annotations"]["summary"])
+    assert unknown_names(rule["expr"], shown) == set()
 
 
 def test_operations_page_says_what_to_do_about_every_rule():
