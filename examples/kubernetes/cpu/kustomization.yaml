@@ -1,0 +1,5 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../base]
+images:
+  - { name: dlemc-monitor, newName: registry.invalid/dlemc-monitor, newTag: 0.1.0 } # Where you pushed the image.
