@@ -1,7 +1,7 @@
 """The model's front door."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -32,7 +32,7 @@ class Extractor:
         self._engine = engine
         self.schema = schema = engine.schema
         self._words = words_of(schema, schema.types)
-        self._cues = Cues(words_of(schema, schema.watched), engine.screen.settings.pattern) if engine.screen else None
+        self._cues = Cues(words_of(schema, engine.watched), engine.screen.settings.pattern) if engine.screen else None
         self.version = engine.version
         self.device = engine.description
         self.token_budget = engine.token_budget
@@ -48,18 +48,21 @@ class Extractor:
         precision: str = Precision.AUTO,
         screen: bool = True,
         calendar: TradingCalendar = USUAL_CALENDAR,
+        watched: Collection[str] = (),
     ) -> Self:
         """Loads the model in the folder `path`, or the default one, and raises ModelError if it cannot.
 
         `encoder`, or else the variable DLEMC_ENCODER, is a folder with a copy of the model's BERT, used in place of
         the hub's. `precision` is `auto` or `fp32`. Without `screen`, BERT reads every window.
-        `calendar` dates 次一交易日.
+        `calendar` dates 次一交易日. The types in `watched`, like the schema's own watched ones, are guarded against
+        what the screen and int8 may lose.
         """
         from model.runtime.engine import Engine  # Importing torch takes seconds, which `dlemc --help` should not.
 
         encoder = encoder or os.environ.get("DLEMC_ENCODER")
+        folder = Path(path or DEFAULT_MODEL)
         extractor = cls(
-            Engine(Path(path or DEFAULT_MODEL), device, encoder, Precision(precision), screen=screen, calendar=calendar)
+            Engine(folder, device, encoder, Precision(precision), screen=screen, calendar=calendar, watched=watched)
         )
         extractor.extract([_WARM_UP])
         return extractor

@@ -1,6 +1,6 @@
 """A loaded model: BERT and the network on their device."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from itertools import chain, islice
@@ -37,10 +37,13 @@ class Engine:
         *,
         screen: bool = True,
         calendar: TradingCalendar = USUAL_CALENDAR,
+        watched: Collection[str] = (),
     ) -> None:
         self.calendar = calendar
         self.device = choose_device(device)
         self.manifest, self.schema, weights = read_model(folder)
+        added = sorted((self.schema.types.keys() & watched) - self.schema.watched)
+        self.watched = self.schema.watched.union(added)
         config = self.manifest.network
         self.bert = Bert(encoder or config.encoder, config.encoder_layers, self.device, precision)
         self.description = f"{self.device} {self.bert.precision}"
@@ -48,7 +51,8 @@ class Engine:
         load_weights(self.network, weights, folder)
         self.network.to(self.device).eval().script_heads()
         self.screen = Screen.read(folder) if screen else None
-        self.version = model_version(folder, self.bert.fingerprint, self.bert.precision, f"screen {bool(self.screen)}")
+        setup = self.bert.fingerprint, self.bert.precision, f"screen {bool(self.screen)}", *added
+        self.version = model_version(folder, *setup)
         self.token_budget = token_budget(self.device)
         self.parts_a_batch = 1 if self.device.type == "cpu" else 2
 
@@ -107,7 +111,7 @@ class Engine:
         return any(
             0 < self.manifest.thresholds.of_type(name) - confidence < _NEAR
             for name, confidence in extraction.considered.items()
-            if name in self.schema.watched
+            if name in self.watched
         )
 
     def _decode(self, reading: Reading, detection: Detection) -> Extraction:

@@ -13,6 +13,12 @@ from monitor.settings import Settings
 from monitor.settings.rules import KAFKA, RuleSettings
 
 
+def alerted_types(settings: Settings) -> frozenset[str]:
+    """The types that can reach any receiver."""
+    schema = settings.load_schema()
+    return settings.watched_types(schema).union(*(settings.types_of(rule, schema) for rule in settings.rules))
+
+
 class Rules:
     """The configured rules, and one that sends DLEMC_WATCH to Kafka unless another names Kafka."""
 

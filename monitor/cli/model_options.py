@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from model import Document, DocumentRefused, Extraction, Extractor
+from monitor.errors import MonitorError
 from monitor.terminal import tell
 
 if TYPE_CHECKING:
@@ -32,6 +33,12 @@ def settings_with(model: Path | None, device: str | None = None) -> "Settings":
 
 
 def load_extractor(settings: "Settings") -> Extractor:
+    from monitor.alerts.rules import alerted_types
+
+    try:
+        watched = alerted_types(settings)
+    except MonitorError:  # A model that is only being tried need not have the types that the rules name.
+        watched = frozenset()
     return Extractor.load(
         settings.model,
         device=settings.device,
@@ -39,6 +46,7 @@ def load_extractor(settings: "Settings") -> Extractor:
         precision=settings.precision,
         screen=settings.screen,
         calendar=settings.calendar,
+        watched=watched,
     )
 
 

@@ -9,6 +9,7 @@ import pytest
 from aiokafka import AIOKafkaProducer
 
 from model import SecurityKind
+from monitor.alerts.rules import alerted_types
 from monitor.announcements.message import ALERTS_HEADER, ALERTS_OFF
 from monitor.errors import MonitorError
 from monitor.lists import list_file
@@ -182,3 +183,8 @@ async def test_daemon_follows_its_lists_and_counts_what_it_holds_back(folder, sy
     assert sorted(sent) == [("created", "a"), ("created", "listed"), ("updated", "a")]
     for reason in "no_alerts", "repeat":
         assert growth("dlemc_alerts_suppressed_total", receiver="kafka", reason=reason) == 1
+
+
+def test_alerted_types_are_those_of_every_receiver():
+    settings = settings_of({"types": ["名称变更"], "receivers": ["desk"]}, watch="listing")
+    assert alerted_types(settings) == {"listing", "name_change"}

@@ -1,0 +1,30 @@
+"""A type that the user adds to the watched ones gets their safeguards."""
+
+import shutil
+
+import pytest
+
+from model import DEFAULT_MODEL, Document, Extraction, Extractor
+from model.runtime.engine import Engine
+from model.runtime.folder import SCREEN_FILE
+
+RENAMING = Document(body="证券代码：600991。自2027年3月9日起，公司证券简称由“岚湖股份”变更为“岚湖科技”。")
+
+
+@pytest.mark.network
+def test_screen_passes_its_words_and_the_version_tells_so(tmp_path):
+    folder = shutil.copytree(DEFAULT_MODEL, tmp_path / "model")
+    (folder / SCREEN_FILE).write_text('{"threshold": 2, "cues": ["无关"]}')
+    usual, wider = (Extractor.load(folder, device="cpu", watched=types) for types in ([], ["name_change"]))
+    assert [[event.type for event in one.extract([RENAMING])[0].events] for one in (usual, wider)] == [
+        [],
+        ["name_change"],
+    ]
+    assert usual.version != wider.version
+
+
+def test_its_near_miss_is_read_again(tiny_model):
+    usual, narrower, wider = (Engine(tiny_model, "cpu", watched=types) for types in ([], ["suspension"], ["listing"]))
+    near = Extraction("a", (), {"listing": usual.manifest.thresholds.of_type("listing") - 0.1})
+    assert (usual._is_a_near_miss(near), wider._is_a_near_miss(near)) == (False, True)
+    assert (narrower.watched, narrower.version) == (usual.watched, usual.version)
