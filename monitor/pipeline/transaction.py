@@ -29,7 +29,12 @@ async def store_batch(
     readable = [job for job in jobs if not job.rejection]
     added, filed = await filings.store_arrivals(connection, readable, model_version, keeper.schema)
     added += await dead_letters.add(connection, jobs)
-    await attempts.forget(connection, [job.message.fingerprint for job in jobs])
+    fingerprints = [job.message.fingerprint for job in jobs]
+    if len(added) < len(jobs):
+        # What was found may be from a commit that gave up waiting for a synchronous standby. Only a transaction
+        # that writes waits for the standby too, and no offset may be committed before it has the rows.
+        fingerprints.append(await attempts.add_blank(connection))
+    await attempts.forget(connection, fingerprints)
 
     # 2. Look their names up, lock the securities and names that they touch, and work out each book.
     work = await keeper.work_out(connection, Changes(filed))

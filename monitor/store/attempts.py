@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 
-from sqlalchemy import bindparam, delete, func, text, update
+from sqlalchemy import bindparam, delete, func, insert, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from monitor.announcements.job import Job
@@ -52,6 +52,11 @@ async def set_deaths(connection: AsyncConnection, counts: Mapping[UUID, int]) ->
         update(attempts).where(attempts.c.fingerprint == bindparam("message")),
         [{"message": fingerprint, "deaths": deaths} for fingerprint, deaths in counts.items()],
     )
+
+
+async def add_blank(connection: AsyncConnection) -> UUID:
+    await connection.execute(insert(attempts).values(fingerprint=(fingerprint := uuid4()), deaths=0))
+    return fingerprint
 
 
 async def forget(connection: AsyncConnection, fingerprints: Iterable[UUID]) -> None:
