@@ -55,9 +55,13 @@ class Sandbox:
                 raise server.failure("has stopped")
 
     @property
+    def database_url(self) -> str:
+        return self.postgres.url
+
+    @property
     def environment(self) -> dict[str, str]:
         """The settings that point `dlemc` at this sandbox."""
-        return {"DLEMC_KAFKA_SERVERS": self.kafka.servers, "DLEMC_DATABASE_URL": self.postgres.url}
+        return {"DLEMC_KAFKA_SERVERS": self.kafka.servers, "DLEMC_DATABASE_URL": self.database_url}
 
     @property
     def secure_environment(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""A single-node Apache Kafka in KRaft mode, run from its jars."""
+"""A node of Apache Kafka in KRaft mode, run from its jars."""
 
 import base64
 import hashlib
@@ -7,6 +7,8 @@ import signal
 import socket
 import tempfile
 import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from monitor.sandbox.credentials import Credentials
@@ -24,7 +26,6 @@ SCRAM_MECHANISMS = ("SCRAM-SHA-256", "SCRAM-SHA-512")
 
 SMALL_BROKER: dict[str, object] = {
     "process.roles": "broker,controller",
-    "node.id": 1,
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "PLAINTEXT",
     "auto.create.topics.enable": "false",
@@ -69,30 +70,47 @@ def fetch_jars() -> Path:
     return folder
 
 
+@dataclass(frozen=True)
+class Quorum:
+    ports: Mapping[int, int]
+    """Of each node's controller."""
+    cluster_id: str = field(default_factory=lambda: base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("="))
+
+
 class Kafka(Server):
     name = "Kafka"
     stop_signal = signal.SIGTERM
     crash_signal = signal.SIGKILL
 
-    def __init__(self, folder: Path, credentials: Credentials | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        credentials: Credentials | None = None,
+        *,
+        quorum: Quorum | None = None,
+        node: int = 1,
+        settings: Mapping[str, object] | None = None,
+        plugins: Sequence[Path] = (),
+    ) -> None:
         super().__init__(folder)
         folder.chmod(0o700)
-        self._java: list[str | Path] = [find_java(), *JVM_FLAGS, "-cp", fetch_jars() / "*"]
+        classes = os.pathsep.join(map(str, [fetch_jars() / "*", *plugins]))
+        self._java: list[str | Path] = [find_java(), *JVM_FLAGS, "-cp", classes]
         self._properties = folder / "server.properties"
         self.servers = f"{HOST}:{self.port}"
         self.listeners = {"PLAINTEXT": self.servers}
         """The address of each listener, by its name."""
 
-        settings = SMALL_BROKER | {"log.dirs": "data"}
-        cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        options = [f"--cluster-id={cluster_id}", f"--config={self._properties}"]
+        quorum = quorum or Quorum({node: free_port()})
+        own = SMALL_BROKER | {"node.id": node, "log.dirs": "data"}
+        options = [f"--cluster-id={quorum.cluster_id}", f"--config={self._properties}"]
         if credentials:
             self.listeners |= {name: f"{HOST}:{free_port()}" for name in SECURE_LISTENERS}
-            settings |= self._security_settings(credentials)
+            own |= self._security_settings(credentials)
             login = f"[name={credentials.username},password={credentials.password}]"
             options += [f"--add-scram={mechanism}={login}" for mechanism in SCRAM_MECHANISMS]
-        settings |= self._listener_settings()
-        self._properties.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        own |= {**self._listener_settings(quorum, node), **(settings or {})}
+        self._properties.write_text("".join(f"{key}={value}\n" for key, value in own.items()))
         run("format Kafka's storage", [*self._java, "kafka.tools.StorageTool", "format", *options], cwd=folder)
 
     def command(self) -> list[str | Path]:
@@ -103,12 +121,12 @@ class Kafka(Server):
         with socket.socket() as probe:
             return probe.connect_ex((HOST, self.port)) == 0
 
-    def _listener_settings(self) -> dict[str, object]:
-        controller = f"{HOST}:{free_port()}"
+    def _listener_settings(self, quorum: Quorum, node: int) -> dict[str, object]:
+        controller = f"{HOST}:{quorum.ports[node]}"
         advertised = ",".join(f"{name}://{address}" for name, address in self.listeners.items())
         protocols = {"CONTROLLER": "PLAINTEXT", "PLAINTEXT": "PLAINTEXT", **SECURE_LISTENERS}
         return {
-            "controller.quorum.voters": f"1@{controller}",
+            "controller.quorum.voters": ",".join(f"{one}@{HOST}:{port}" for one, port in quorum.ports.items()),
             "listeners": f"{advertised},CONTROLLER://{controller}",
             "advertised.listeners": advertised,
             "listener.security.protocol.map": ",".join(f"{name}:{kind}" for name, kind in protocols.items()),

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from tests.faults.traffic import REPEAT, Fact
+from tests.faults.traffic import REPEAT, WATCHED, Fact
 
 
 async def audit_rows(sent, query):
@@ -19,13 +19,14 @@ async def audit_rows(sent, query):
     ]
 
 
-def audit_alerts(sent, received, refused):
+def audit_alerts(sent, received, refused, types=WATCHED):
     """`received` is every alert read from the topics, in order, as (type of its topic, key, alert)."""
     owed = {
         (message.id, kind, fact)
         for message in sent.values()
         if not message.dead and message.id not in refused
         for kind, fact in message.alerts
+        if fact.type in types
     }
     problems, firsts, chains = [], {}, defaultdict(list)
     for topic_type, key, alert in received:
@@ -34,20 +35,20 @@ def audit_alerts(sent, received, refused):
                 problems.append(f"alert {alert['id']} was repeated with other content")
             continue
         firsts[alert["id"]] = alert
-        announcement, _, fact = _meaning(alert)
+        announcement, _, fact = meaning(alert)
         chains[announcement, fact.type].append(alert)
         if (topic_type, key) != (fact.type, fact.code):
             problems.append(f"the alert of {fact} came on the topic of {topic_type} with the key {key}")
     for name, chain in chains.items():
-        if _meaning(chain[0])[1] != "created" or {alert["data"]["first_alert_id"] for alert in chain} != {
+        if meaning(chain[0])[1] != "created" or {alert["data"]["first_alert_id"] for alert in chain} != {
             chain[0]["id"]
         }:
             problems.append(f"the alerts of {name} do not follow from a first `created`")
     # An alert that came under two ids shows here as one too many.
-    return problems + differences("alert", owed, map(_meaning, firsts.values()))
+    return problems + differences("alert", owed, map(meaning, firsts.values()))
 
 
-def _meaning(alert):
+def meaning(alert):
     """Of an announcement and its repeat, either may be the one that is alerted."""
     event = alert["data"]
     code, day = (event["arguments"][role]["value"] for role in ("security_code", "effective_date"))

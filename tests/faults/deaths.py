@@ -3,7 +3,7 @@
 import asyncio
 import signal
 
-from tests.faults.scripted import CRASHES, LONG
+from tests.faults.scripted import CRASHES, LONG, SLOW
 
 
 async def _die_at(rig, switch):
@@ -131,13 +131,26 @@ async def deadly_document(rig):
         if daemon.status is not None:
             assert daemon.status == -signal.SIGKILL, daemon.output
             deaths += 1
-            assert deaths <= 3, "the document is still being tried"
+            assert deaths <= 2, "the document is still being tried"
             daemon = rig.spawn("run")
         return await rig.has_committed_all()
 
     await rig.until(got_past_it, "the deadly document to be set aside")
     rig.daemons.append(daemon)
-    assert deaths == 3
+    assert deaths == 2
+
+
+async def three_kills_during_one_document(rig):
+    daemon, reading = rig.release(rig.daemons[0]), rig.folder / "reading-slowly"
+    with rig.switch("slow"):
+        await rig.send([rig.traffic.notice("suspension", title=SLOW)])
+        for left in reversed(range(3)):
+            reading.unlink(missing_ok=True)
+            await rig.until(reading.exists, "the document to be read")
+            daemon.kill()
+            daemon = rig.spawn("run") if left else None
+            await asyncio.sleep(0.2)  # For its child to follow it.
+    await _restart(rig)
 
 
 FAULTS = (
@@ -152,4 +165,5 @@ FAULTS = (
     broken_model,
     hung_model,
     deadly_document,
+    three_kills_during_one_document,
 )

@@ -1,14 +1,13 @@
 """Failures of PostgreSQL and Kafka. The daemon must outlive each of them."""
 
 import asyncio
-import os
-import signal
 from contextlib import asynccontextmanager
 
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
+from tests.faults.cluster import frozen
 from tests.faults.rig import POLL_INTERVAL
 
 SMALL_MESSAGE_BYTES = 20_000
@@ -23,7 +22,7 @@ async def down(server, end):
         await asyncio.to_thread(server.start)
 
 
-async def _see_outage(rig, component):
+async def see_outage(rig, component):
     """Not ready, and for that reason, yet alive: a restart would not help."""
     daemon = rig.daemons[0]
     await rig.until(lambda: daemon.blames(component), f"/readyz to blame {component}")
@@ -53,7 +52,7 @@ async def long_database_outage(rig):
     async with _staying_in_the_group(rig), down(postgres, postgres.crash):
         before = await rig.committed()
         sent = len(await rig.send(rig.traffic.mixture(1500)))
-        await _see_outage(rig, "database")
+        await see_outage(rig, "database")
 
         async def lag_is_reported():
             return await daemon.metric("dlemc_consumer_lag") == sent
@@ -78,7 +77,7 @@ async def read_only_database(rig):
                 return "read-only" in (await rig.daemons[0].get("/readyz"))[1]
 
             await rig.until(says_read_only, "/readyz to say read-only")
-            await _see_outage(rig, "database")
+            await see_outage(rig, "database")
         finally:
             await rig.servers.execute(f"ALTER DATABASE {name} RESET default_transaction_read_only")
 
@@ -89,7 +88,7 @@ async def silent_database(rig):
         await rig.send(rig.traffic.mixture(200))
         rig.proxy.go_silent()
         try:
-            await _see_outage(rig, "database")
+            await see_outage(rig, "database")
             await asyncio.sleep(POLL_INTERVAL)
         finally:
             rig.proxy.recover()
@@ -117,7 +116,7 @@ async def long_broker_outage(rig):
         await rig.until(has_fetched, "the halts to be fetched")
         await asyncio.to_thread(kafka.crash)
     async with down(kafka, kafka.crash):
-        await _see_outage(rig, "kafka")
+        await see_outage(rig, "kafka")
         await rig.until(reports_old_alerts, "the unsent alerts to age")
         assert await rig.stored(halts) == len(halts)
     await rig.send(rig.traffic.mixture(50))
@@ -125,12 +124,9 @@ async def long_broker_outage(rig):
 
 async def frozen_broker(rig):
     await rig.send(rig.traffic.mixture(500))
-    os.kill(rig.sandbox.kafka.pid, signal.SIGSTOP)
-    try:
-        await _see_outage(rig, "kafka")
+    with frozen(*getattr(rig.sandbox.kafka, "nodes", [rig.sandbox.kafka])):
+        await see_outage(rig, "kafka")
         await asyncio.sleep(POLL_INTERVAL)
-    finally:
-        os.kill(rig.sandbox.kafka.pid, signal.SIGCONT)
 
 
 async def missing_alert_topic(rig):
@@ -148,12 +144,7 @@ async def missing_alert_topic(rig):
     # More than the relay takes in one round, and ahead of the halts.
     held, halts = [rig.traffic.notice("resumption") for _ in range(250)], rig.traffic.halts(20)
     await rig.send([*held, *halts])
-
-    async def halts_have_come():
-        alerted = {alert["data"]["announcement"]["id"] for _, _, alert in await rig.read_alerts(["suspension"])}
-        return alerted >= {halt.id for halt in halts}
-
-    await rig.until(halts_have_come, "the other topic's alerts")
+    await rig.until_alerted(halts)
     await rig.until(lambda: rig.count("deliveries WHERE sent_at IS NULL AND error IS NOT NULL"), "the cause")
     await rig.migrate()
 
@@ -204,14 +195,5 @@ async def loss_to_retention(rig):
     assert await daemon.metric("dlemc_offsets_lost_total") == 25
 
 
-FAULTS = (
-    database_restart,
-    long_database_outage,
-    read_only_database,
-    silent_database,
-    broker_restart,
-    long_broker_outage,
-    frozen_broker,
-    missing_alert_topic,
-    refused_alert,
-)
+OF_THE_SERVERS = (database_restart, long_database_outage, long_broker_outage, frozen_broker)
+OF_ONE_DEPLOYMENT = (read_only_database, silent_database, missing_alert_topic, refused_alert)

@@ -30,7 +30,7 @@ class Process:
                 stderr=log,
             )
         self._will = LastWill.to_signal(self._child.pid, signal.SIGKILL)
-        self.signal = self._child.send_signal
+        self.pid, self.signal = self._child.pid, self._child.send_signal
 
     @property
     def status(self):

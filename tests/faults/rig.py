@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import re
 import signal
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from urllib.parse import urlsplit
 
 import asyncpg
@@ -11,13 +12,18 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError
 
 from tests.faults.audit import audit_alerts, audit_rows
+from tests.faults.book_audit import audit_beliefs, audit_books
 from tests.faults.process import Process
 from tests.faults.proxy import Proxy
 from tests.faults.traffic import PARTITIONS, UNWATCHED, WATCHED, Traffic
+from tests.monitor.receiving import Webhook, serving
 from tests.support.servers import Servers
 from tests.support.waiting import eventually
 
 POLL_INTERVAL = 8
+WEBHOOK_SECONDS = 2
+WEBHOOK_TYPES = ("temporary_halt",)
+_PORT = re.compile(r"(?<=127\.0\.0\.1:)\d+")
 SETTINGS = {
     # Short, so that the group soon gives up on a killed member, and an outage soon outlasts the poll interval.
     "DLEMC_KAFKA_SESSION_TIMEOUT": "6",
@@ -27,17 +33,18 @@ SETTINGS = {
 
 
 class Rig:
-    def __init__(self, sandbox, topics, database_url, folder, seed):
+    def __init__(self, sandbox, topics, database_url, folder, seed, **traffic):
         self.sandbox, self.servers = sandbox, Servers.of(sandbox)
         self.topics, self.database_url, self.folder = topics, database_url, folder
         self.settings = SETTINGS | topics.environment
         self.settings |= {"DLEMC_DATABASE_URL": database_url, "FAULT_SWITCHES": str(folder)}
-        self.traffic = Traffic(seed)
-        self.proxy = None
+        self.traffic = Traffic(seed, **traffic)
+        self.proxy = self.webhook = None
         self.daemons = []
         """Those that must be running. If one ends unasked, the next wait fails."""
         self.processes = []
         self.sent = {}
+        self._ends = {}
         self.received = []
         self.refused = set()
         """Announcements whose alerts the broker is meant to refuse."""
@@ -54,9 +61,19 @@ class Rig:
 
     async def use_proxy(self):
         """Daemons started from now on reach PostgreSQL through `self.proxy`."""
-        port = self.sandbox.postgres.port
-        self.proxy = await self._exits.enter_async_context(Proxy(port))
-        self.settings["DLEMC_DATABASE_URL"] = self.database_url.replace(f":{port}/", f":{self.proxy.port}/")
+        targets = [int(port) for port in _PORT.findall(self.database_url)]
+        self.proxy = await self._exits.enter_async_context(Proxy(targets))
+        proxied = _PORT.sub(lambda port: str(self.proxy.ports[int(port[0])]), self.database_url)
+        self.settings["DLEMC_DATABASE_URL"] = proxied
+
+    async def use_webhook(self):
+        """Before any daemon starts."""
+        self.webhook = await self._exits.enter_async_context(serving(Webhook))
+        self.settings |= {
+            "DLEMC_RECEIVERS": json.dumps({"desk": self.webhook.settings(timeout=WEBHOOK_SECONDS)}),
+            "DLEMC_RULES": json.dumps([{"receivers": ["desk"], "types": WEBHOOK_TYPES}]),
+            "no_proxy": "127.0.0.1",
+        }
 
     def spawn(self, *arguments, **settings):
         self.processes.append(Process(arguments, self.settings | settings, self.folder))
@@ -90,6 +107,14 @@ class Rig:
     async def stop(self, daemon):
         self.release(daemon).signal(signal.SIGTERM)
         assert await self.ended(daemon) == 0, daemon.output
+
+    async def leave_one_daemon(self):
+        """After a fault that broke off halfway."""
+        self.daemons = [daemon for daemon in self.daemons[:1] if daemon.status is None]
+        for process in set(self.processes) - set(self.daemons):
+            process.kill()
+        if not self.daemons:
+            await self.start()
 
     async def ended(self, process):
         await self.until(lambda: process.status is not None, "a process to end")
@@ -146,6 +171,7 @@ class Rig:
             futures = [await producer.send(self.topics.input, m.value, m.key, m.partition) for m in messages]
             places = [(record.partition, record.offset) for record in await asyncio.gather(*futures)]
         self.sent.update(zip(places, messages, strict=True))
+        self._ends |= {partition: max(offset + 1, self._ends.get(partition, 0)) for partition, offset in places}
         return places
 
     @asynccontextmanager
@@ -178,7 +204,7 @@ class Rig:
             committed = await self.committed()
         except KafkaError:  # A broker that has just started is still loading the group.
             committed = {}
-        return sum(offset >= committed.get(partition, 0) for partition, offset in self.sent)
+        return sum(max(end - committed.get(partition, 0), 0) for partition, end in self._ends.items())
 
     async def has_committed_all(self):
         return not await self.uncommitted()
@@ -214,6 +240,14 @@ class Rig:
                     self.read_up_to[event_type] = records[-1].offset + 1
         return self.received
 
+    async def until_alerted(self, halts):
+        async def have_come():
+            with suppress(KafkaError):
+                alerts = await self.read_alerts(["suspension"])
+                return {alert["data"]["announcement"]["id"] for _, _, alert in alerts} >= {halt.id for halt in halts}
+
+        await self.until(have_come, "the alerts of the halts")
+
     @property
     def repeated_alerts(self):
         return len(self.received) - len({alert["id"] for _, _, alert in self.received})
@@ -221,4 +255,11 @@ class Rig:
     async def discrepancies(self):
         await self.settle()
         assert self.sent, "nothing was sent, so nothing can be compared"
-        return await audit_rows(self.sent, self.query) + audit_alerts(self.sent, await self.read_alerts(), self.refused)
+        problems = await audit_rows(self.sent, self.query) + await audit_books(self.database_url)
+        problems += audit_alerts(self.sent, await self.read_alerts(), self.refused)
+        problems += await audit_beliefs("kafka", WATCHED, [alert for _, _, alert in self.received], self.query)
+        if self.webhook:
+            taken = [(alert["data"]["type"], alert["subject"], alert) for alert in self.webhook.taken]
+            problems += audit_alerts(self.sent, taken, set(), WEBHOOK_TYPES)
+            problems += await audit_beliefs("desk", WEBHOOK_TYPES, self.webhook.taken, self.query)
+        return problems

@@ -18,7 +18,7 @@ from model import Argument, Document, Event, Extraction, Schema, Span
 
 STEP_LENGTH = 2000
 LONG = 50_000
-RAISES, CRASHES = "【令模型出错】", "【令进程崩溃】"
+RAISES, CRASHES, SLOW = "【令模型出错】", "【令进程崩溃】", "【读得很慢】"
 _EVENT = re.compile(r"证券(?P<security_code>\d{6})于(?P<effective_date>[\d-]{10})(?P<type>[a-z_]+)。")
 
 
@@ -78,6 +78,9 @@ class ScriptedExtractor:
     def _misbehave(self, titles):
         while is_on("wait"):
             time.sleep(0.05)
+        while any(SLOW in title for title in titles) and is_on("slow"):
+            Path(os.environ["FAULT_SWITCHES"], "reading-slowly").touch()
+            time.sleep(0.05)
         if take("hang"):
             time.sleep(3600)
         if take("hang-holding-the-gil"):
@@ -88,6 +91,10 @@ class ScriptedExtractor:
             raise RuntimeError("index out of range in self")
         if is_on("little-memory") and len(titles) > 2:
             raise MemoryError("CUDA out of memory")
+
+
+def load(*arguments, **options):
+    return ScriptedExtractor()
 
 
 def _event(match):
@@ -118,7 +125,7 @@ def main():
     from monitor.pipeline import consumer, transaction
     from monitor.store import attempts, outbox
 
-    model.Extractor.load = lambda *arguments, **options: ScriptedExtractor()
+    model.Extractor.load = load
     die_around(attempts, "claim", before="die-after-fetch")
     die_around(transaction, "store_batch", before="die-after-inference", after="die-before-database-commit")
     die_around(consumer.Consumer, "commit", before="die-before-offset-commit")

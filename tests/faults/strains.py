@@ -2,6 +2,9 @@
 
 import signal
 
+from aiohttp import web
+
+from tests.faults.rig import WEBHOOK_TYPES
 from tests.faults.scripted import RAISES
 from tests.faults.traffic import PARTITIONS
 
@@ -99,7 +102,22 @@ async def transactional_input(rig):
     assert rig.daemons[0].logged("offsets lost") == []
 
 
+async def slow_receiver(rig):
+    """Needs `rig.use_webhook()`. It hangs, then fails, and Kafka's alerts go on meanwhile."""
+    webhook, halts = rig.webhook, rig.traffic.halts(20)
+    timeouts = "deliveries WHERE receiver = 'desk' AND sent_at IS NULL AND error LIKE 'no answer%'"
+    webhook.gate.clear()
+    try:
+        await rig.send([*(rig.traffic.notice(*WEBHOOK_TYPES) for _ in range(20)), *halts])
+        await rig.until_alerted(halts)
+        await rig.until(lambda: rig.count(timeouts), "a request to time out")
+        webhook.script += [web.Response(status=status) for status in (500, 503, 500)]
+    finally:
+        webhook.gate.set()
+
+
 FAULTS = (
+    slow_receiver,
     second_daemon_joins_and_leaves,
     two_more_join_and_one_is_killed,
     frozen_member_comes_back,

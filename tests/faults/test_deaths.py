@@ -39,8 +39,14 @@ async def test_hung_model_fails_healthz_and_ends_the_process(rig):
     assert await rig.discrepancies() == []
 
 
-async def test_deadly_document_is_set_aside_after_three_deaths_and_its_neighbours_are_not(rig):
+async def test_deadly_document_is_set_aside_after_two_deaths_and_its_neighbours_are_not(rig):
     await deaths.deadly_document(rig)
+    assert await rig.discrepancies() == []
+
+
+@pytest.mark.soak
+async def test_kills_from_outside_set_no_document_aside(rig):
+    await deaths.three_kills_during_one_document(rig)
     assert await rig.discrepancies() == []
 
 

@@ -95,3 +95,15 @@ async def test_servers_that_the_authority_did_not_sign_are_refused(idle_rig):
 async def test_plain_connection_to_a_tls_listener_points_at_the_protocol_setting(idle_rig):
     cause, _ = await refusal(idle_rig, {"DLEMC_KAFKA_SERVERS": idle_rig.sandbox.kafka.listeners["SSL"]})
     assert "DLEMC_KAFKA_SECURITY_PROTOCOL" in cause
+
+
+@slow
+async def test_a_certificate_that_does_not_name_the_broker_is_refused_unless_names_go_unchecked(idle_rig):
+    settings = login(idle_rig, "SSL")
+    settings["DLEMC_KAFKA_SERVERS"] = settings["DLEMC_KAFKA_SERVERS"].replace("127.0.0.1", "localhost")
+    assert "DLEMC_KAFKA_CHECK_HOSTNAME=false" in (await refusal(idle_rig, settings))[0]
+    await idle_rig.start(**settings, DLEMC_KAFKA_CHECK_HOSTNAME="false")
+
+    stranger = {"DLEMC_KAFKA_CA_FILE": str(Credentials.create(idle_rig.folder).certificate)}
+    cause, _ = await refusal(idle_rig, settings | stranger | {"DLEMC_KAFKA_CHECK_HOSTNAME": "false"})
+    assert "certificate verify failed" in cause

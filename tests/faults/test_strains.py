@@ -36,6 +36,14 @@ async def test_document_that_fails_alone_is_set_aside_and_its_neighbours_are_not
     assert await rig.discrepancies() == []
 
 
+@pytest.mark.soak
+async def test_webhook_that_hangs_and_fails_gets_every_alert_in_the_end(idle_rig):
+    await idle_rig.use_webhook()
+    await idle_rig.warm_up()
+    await strains.slow_receiver(idle_rig)
+    assert await idle_rig.discrepancies() == []
+
+
 async def test_gzip_snappy_lz4_and_zstd_are_read(rig):
     await strains.compressed_input(rig)
     assert await rig.discrepancies() == []

@@ -50,7 +50,8 @@ class Message:
 
 
 class Traffic:
-    def __init__(self, seed):
+    def __init__(self, seed, securities=300):
+        self._securities = securities
         self.random = random.Random(seed)
         self._count = 0
         self._notices_of = Counter()
@@ -58,7 +59,7 @@ class Traffic:
     def notice(self, *types, title="", length=0, partition=None, dead=None):
         """A new announcement, with an event of each of `types`. No other of its code is near it in time."""
         self._count += 1
-        code = f"{600000 + self.random.randrange(300)}"
+        code = f"{600000 + self.random.randrange(self._securities)}"
         self._notices_of[code] += 1
         day = date(2026, 1, 5) + YEARS_APART * self._notices_of[code]
         facts = tuple(Fact(event_type, code, str(day)) for event_type in types)

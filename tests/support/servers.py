@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import asyncpg
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import GroupCoordinatorNotAvailableError
+from aiokafka.errors import GroupCoordinatorNotAvailableError, KafkaError
 
 from tests.support.waiting import eventually
 
@@ -21,7 +21,7 @@ class Servers:
 
     @classmethod
     def of(cls, sandbox):
-        return cls(sandbox.kafka.servers, sandbox.postgres.url)
+        return cls(sandbox.kafka.servers, sandbox.database_url)
 
     async def execute(self, statement):
         connection = await asyncpg.connect(self.postgres)
@@ -46,6 +46,12 @@ class Servers:
     async def members(self, group_id):
         [response] = await self._ask_coordinator(lambda admin: admin.describe_consumer_groups([group_id]))
         return {member["member_id"] for member in response.to_object()["groups"][0]["members"]}
+
+    async def are_in_sync(self):
+        with suppress(KafkaError):
+            async with self.admin() as admin:
+                partitions = [one for topic in await admin.describe_topics() for one in topic["partitions"]]
+            return all(len(one["isr"]) == len(one["replicas"]) for one in partitions)
 
     async def _ask_coordinator(self, question):
         async def answered():
