@@ -1,4 +1,4 @@
-# The daemon with one Kafka and one PostgreSQL, reachable from this machine only. docs/install.md explains it.
+# The daemon with one Kafka and one PostgreSQL, reachable from this machine only. docs/containers.md explains it.
 name: dlemc
 
 x-dlemc: &dlemc
@@ -6,7 +6,8 @@ x-dlemc: &dlemc
   environment:
     DLEMC_KAFKA_SERVERS: kafka:19092
     DLEMC_DATABASE_URL: postgresql://dlemc@postgres/dlemc
-    PGPASSWORD: &password ${POSTGRES_PASSWORD:-dlemc} # Apart from the URL, where it would need escaping.
+    # Apart from the URL, where it would need escaping. No default: any user of this machine can reach the database.
+    PGPASSWORD: &password ${POSTGRES_PASSWORD:?put a password of your own in .env, as docs/containers.md shows}
     DLEMC_WATCH: ${DLEMC_WATCH:-}
   init: true
   read_only: true
@@ -21,6 +22,7 @@ services:
   migrate:
     <<: *dlemc
     command: [migrate]
+    healthcheck: { disable: true } # The image's is for the daemon.
     depends_on:
       kafka: { condition: service_healthy }
       postgres: { condition: service_healthy }
@@ -28,14 +30,14 @@ services:
   monitor:
     <<: *dlemc
     restart: unless-stopped
-    stop_grace_period: 30s # Above DLEMC_SHUTDOWN_TIMEOUT.
+    stop_grace_period: 30s # DLEMC_SHUTDOWN_TIMEOUT, and the 8 seconds that the daemon may take beyond it.
     ports: ["127.0.0.1:9464-9469:9464"] # A range, for `--scale monitor=N`.
     logging: *logging
     depends_on:
       migrate: { condition: service_completed_successfully }
 
   kafka:
-    image: apache/kafka:4.3.2
+    image: docker.io/apache/kafka:4.3.2
     restart: unless-stopped
     ports: ["127.0.0.1:9092:9092"]
     environment:
@@ -61,7 +63,7 @@ services:
       start_period: 120s
 
   postgres:
-    image: postgres:17
+    image: docker.io/library/postgres:17
     restart: unless-stopped
     ports: ["127.0.0.1:5432:5432"]
     environment:
