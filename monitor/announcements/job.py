@@ -10,8 +10,8 @@ from monitor.announcements import known_good
 from monitor.announcements.announcement import Announcement, InvalidMessage
 from monitor.announcements.message import Message
 from monitor.errors import MonitorError, describe
-from monitor.kafka.inflation import MAX_BATCH_BYTES, UNOPENED_HEADER
 from monitor.kafka.ledger import Ledger
+from monitor.kafka.unpacking import UNOPENED_CAUSES, UNOPENED_HEADER
 from monitor.settings.feed_fields import NO_FEED_FIELDS, FeedFields
 
 
@@ -33,9 +33,9 @@ class Job:
 
     @classmethod
     def parse(cls, message: Message, ledger: Ledger, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
-        if UNOPENED_HEADER in dict(message.headers):
-            cause = f"its compressed batch unpacks to over {MAX_BATCH_BYTES:,} bytes; the content is only in Kafka"
-            return cls(message, ledger, rejection=Rejection("too_large", cause))
+        reason = (dict(message.headers).get(UNOPENED_HEADER) or b"").decode(errors="replace")
+        if message.value is None and (cause := UNOPENED_CAUSES.get(reason)):
+            return cls(message, ledger, rejection=Rejection(reason, f"{cause}; the content is only in Kafka"))
         try:
             with metrics.STAGE_SECONDS.labels("parse").time():
                 return cls(message, ledger, Announcement.from_message(message.value, feed_fields))

@@ -77,16 +77,16 @@ async def _print_alerts(
     from monitor.delivery.summary import Summary, Table
 
     topics = [settings.alert_topic(event_type) for event_type in event_types]
-    table, shown = Table(topics), 0
+    table, shown = Table(topics), set()
     async with subscribe(settings, event_types, from_start=from_start, follow=follow) as received:
         if follow:
             tell(f"following {', '.join(topics)}")
         async for topic, alert in received:
-            if not wanted.passes(summary := Summary.of(alert)):
+            if not wanted.passes(summary := Summary.of(alert)) or str(alert.get("id")) in shown:
                 continue
             if not (shown or as_json):
                 print(table.heading)
             print(json.dumps(alert, ensure_ascii=False) if as_json else table.row(topic, summary), flush=True)
-            shown += 1
+            shown.add(str(alert.get("id")))
     if not shown:
         tell("no alerts")

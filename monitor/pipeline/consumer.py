@@ -11,7 +11,7 @@ from monitor import kafka, metrics
 from monitor.announcements.job import Job
 from monitor.announcements.message import Message
 from monitor.errors import MonitorError, describe
-from monitor.kafka import inflation
+from monitor.kafka import unpacking
 from monitor.kafka.ledger import Ledger
 from monitor.pipeline.backlog import Backlog
 from monitor.pipeline.health import Health
@@ -46,7 +46,7 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
         self.fetching = True
 
     async def start(self) -> None:
-        inflation.install()
+        unpacking.install()
         session_ms = int(self._settings.kafka_session_timeout * 1000)
         self._client = AIOKafkaConsumer(
             **kafka.client_options(self._settings),

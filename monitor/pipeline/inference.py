@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 import model
 from model import Document, Extraction, Reading
 from monitor import metrics
+from monitor.alerts.rules import alerted_types
 from monitor.announcements.known_good import DOCUMENT
 from monitor.errors import MonitorError, describe
 from monitor.pipeline import trial
@@ -48,6 +49,7 @@ class Inference:
             precision=settings.precision,
             screen=settings.screen,
             calendar=settings.calendar,
+            watched=alerted_types(settings),
         )
         return cls(await asyncio.wrap_future(thread.submit(load)), load, thread, settings.model_timeout)
 

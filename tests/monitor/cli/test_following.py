@@ -54,6 +54,12 @@ async def running(*arguments, folder=None):
         await process.communicate()
 
 
+async def test_an_alert_that_kafka_holds_twice_is_shown_once(produce, dlemc):
+    await produce(named("a"), named("b"), named("a"))
+    printed = (await dlemc("alerts", "--no-follow", "--json"))[1].splitlines()
+    assert [json.loads(line)["id"] for line in printed] == ["a", "b"]
+
+
 async def test_filters(produce, dlemc, tmp_path):
     await produce(
         named("a"),

@@ -1,4 +1,4 @@
-"""Keeps aiokafka from unpacking a batch that would fill the memory. It bounds only a fetch's compressed size."""
+"""Gets past a batch that aiokafka cannot unpack, or that would fill the memory: it bounds only the compressed size."""
 
 import mmap
 from collections.abc import Iterator
@@ -10,8 +10,12 @@ from aiokafka.consumer import fetcher
 from aiokafka.record.memory_records import MemoryRecords
 
 MAX_BATCH_BYTES = 128 * 1024 * 1024
-UNOPENED_HEADER = "dlemc-batch-too-large"
-"""On the empty record that stands for each record of such a batch."""
+UNOPENED_HEADER = "dlemc-unopened"
+"""Gives the reason, on the empty record that stands for each record of such a batch."""
+UNOPENED_CAUSES = {
+    "too_large": f"its compressed batch unpacks to over {MAX_BATCH_BYTES:,} bytes",
+    "unreadable": "its batch holds a header whose name is not UTF-8",
+}
 
 # Places in the header of a record batch, as Kafka's protocol guide gives them.
 _LENGTH, _MAGIC, _ATTRIBUTES, _RECORDS = slice(8, 12), 16, 22, 61
@@ -21,7 +25,7 @@ _SNAPPY_BLOCKS = b"\x82SNAPPY\0"
 
 
 def install() -> None:
-    """aiokafka has no option for this, and one batch unpacked whole would end the process after every restart."""
+    """aiokafka has no option for this, and one such batch would end the process after every restart."""
     fetcher.MemoryRecords = _BoundedRecords
 
 
@@ -34,23 +38,36 @@ class _BoundedRecords:
     def next_batch(self) -> Any:
         end = _LENGTH.stop + int.from_bytes(self._rest[_LENGTH])
         packed, self._rest = self._rest[:end], self._rest[end:]
-        batch = self._records.next_batch()
-        return _UnopenedBatch(batch) if _is_too_large(packed) else batch
+        return _Batch(self._records.next_batch(), packed)
 
 
-class _UnopenedBatch:
-    def __init__(self, batch: Any) -> None:
-        self._batch = batch
+class _Batch:
+    def __init__(self, batch: Any, packed: memoryview) -> None:
+        self._batch, self._packed = batch, packed
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._batch, name)
 
-    def __iter__(self) -> Iterator[SimpleNamespace]:
+    def __next__(self) -> Any:
+        """How aiokafka reads a transaction's marker."""
+        return next(self._batch)
+
+    def __iter__(self) -> Iterator[Any]:
+        if _is_too_large(self._packed):
+            yield from self._stand_ins(self._batch.base_offset, b"too_large")
+            return
+        record = None
+        try:
+            for record in self._batch:
+                yield record
+        except UnicodeDecodeError:
+            yield from self._stand_ins(record.offset + 1 if record else self._batch.base_offset, b"unreadable")
+
+    def _stand_ins(self, first: int, reason: bytes) -> Iterator[SimpleNamespace]:
         times = {"timestamp": self._batch.max_timestamp, "timestamp_type": self._batch.timestamp_type}
-        for offset in range(self._batch.base_offset, self._batch.next_offset):
-            yield SimpleNamespace(
-                offset=offset, key=None, value=None, headers=[(UNOPENED_HEADER, None)], checksum=None, **times
-            )
+        headers = [(UNOPENED_HEADER, reason)]
+        for offset in range(first, self._batch.next_offset):
+            yield SimpleNamespace(offset=offset, key=None, value=None, headers=headers, checksum=None, **times)
 
 
 def _is_too_large(batch: memoryview) -> bool:
