@@ -128,7 +128,7 @@ class Rig:
             return condition()
 
         try:
-            return await eventually(while_all_live, what, pause=0.2)
+            return await eventually(while_all_live, what, pause=0.4)
         except AssertionError as error:
             error.add_note("\n\n".join(process.output[-4000:] for process in self.daemons or self.processes[-1:]))
             raise

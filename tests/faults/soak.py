@@ -6,6 +6,7 @@ The other takes the faults that end a daemon. Both get traffic throughout, and b
 
 import argparse
 import asyncio
+import logging
 import os
 import random
 import sys
@@ -28,8 +29,8 @@ SERVER_FAULTS = tuple(
     for fault in (*outages.OF_THE_SERVERS, *failovers.FAULTS)
     if fault is not failovers.full_disk or os.geteuid() == 0
 )
-TURNS_BETWEEN_SERVER_FAULTS = 3
-"""In each, both deployments take a fault of their own at once."""
+TURNS_BETWEEN_SERVER_FAULTS = 12
+"""In a turn one deployment takes a fault of its own. The two take turns side by side."""
 LEAST_MESSAGES_A_FAULT = 150
 SECURITIES = 4000
 MEMORY_ROWS = 8
@@ -73,13 +74,14 @@ class Soak:
             self.samples.append((self.minutes, len(survivor.sent), megabytes, await elder.metric("process_open_fds")))
             if self.minutes >= goal.minutes and self.messages >= goal.messages and self.faults.total() >= goal.faults:
                 break
-            await asyncio.gather(self.take_turns(survivor, own), self.take_turns(mortal, deadly))
+            turns = iter(range(TURNS_BETWEEN_SERVER_FAULTS))
+            await asyncio.gather(self.take_turns(survivor, own, turns), self.take_turns(mortal, deadly, turns))
             await self.inject(next(shared), survivor, bystander=mortal)
         assert survivor.daemons == [elder]
         return [problem for rig in self.rigs for problem in await rig.discrepancies()]
 
-    async def take_turns(self, rig, faults):
-        for _ in range(TURNS_BETWEEN_SERVER_FAULTS):
+    async def take_turns(self, rig, faults, turns):
+        for _ in turns:
             await rig.send(rig.traffic.mixture(self.share_of_messages))
             await rig.settle()
             await self.inject(next(faults), rig)
@@ -145,6 +147,7 @@ def main():
     parser.add_argument("--faults", type=int, default=0)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     options = parser.parse_args()
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # It reports every retry.
     print(f"seed {options.seed}", flush=True)
     with Cluster() as cluster, ExitStack() as stack:
         servers, enter = Servers.of(cluster), stack.enter_context
