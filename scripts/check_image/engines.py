@@ -46,8 +46,8 @@ def working_program() -> str:
 
 def build(program: str, context: Path, image: str, arguments: Mapping[str, str]) -> None:
     # The OCI format, which is the default of Podman and buildah, has no HEALTHCHECK.
-    options = {
-        "docker": ["--load"],
+    options: list[str] = {
+        "docker": [],
         "podman": ["--format=docker"],
         "buildah": ["--format=docker", "--isolation=chroot"],
     }[program]
