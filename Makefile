@@ -42,8 +42,8 @@ test: servers ## Run the tests; ARGS goes to pytest
 test-fast: install ## Run the tests that need neither a server nor a neural network
 	$(BIN)/pytest -m "not (servers or network or soak)" $(ARGS)
 
-soak: servers ## Run every fault test, then faults at random until MINUTES, MESSAGES and FAULTS are all reached
-	$(BIN)/pytest tests/faults -m "soak or not soak"
+soak: servers ## Run every fault test and the fuzzer, then faults at random until MINUTES, MESSAGES and FAULTS are all reached
+	$(BIN)/pytest tests/faults tests/model/text/test_fuzzed_values.py -m "soak or not soak"
 	$(BIN)/python -m tests.faults.soak --minutes $(MINUTES) --messages $(MESSAGES) --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
 
 bench: servers ## Measure speed against the baselines; ARGS goes to python -m benchmarks.speed
