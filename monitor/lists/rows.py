@@ -1,19 +1,19 @@
-"""The rows of a list, as spreadsheets, brokers' software and Notepad save it."""
+"""The rows of a list, with their cells made uniform."""
 
-import csv
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
 from model import Security, read_code
-from monitor.announcements.files.files import OLD_OFFICE, ZIP
-from monitor.announcements.files.records import Unreadable
+from monitor.formats import rows as saved
+from monitor.formats.tables import read_table
+from monitor.formats.text import Unreadable
 
-_COMMENT = re.compile(r'^\s*#(?![,;\t]|N/A|[A-Z/0]+[!?]).*| #[^"]*$')
-"""Neither a column headed # nor a spreadsheet's #N/A is one."""
-_PADDED = re.compile(r"(?<!\S)(?:[一-鿿] ){1,2}[一-鿿][AB]?(?!\S)")
+_WRAPPING = " \t\n\0=\"'‘’“”\u200b\ufeff"
+_AROUND_A_HEADING = re.compile(r"[\s_*]|\([^()]*\)$")
+_ANY_HEADING = re.compile(r"\w{0,8}(?:代[码碼]|[简簡名][称稱]|CODE|SYMBOL|TICKER|NAME)S?")
+"""Enough to tell the delimiter. Each kind of list knows its own headings."""
 _REMARK = re.compile(r"[合总小]计|汇总|TOTAL|数据来源|注:")
 
 
@@ -34,27 +34,19 @@ class Row(NamedTuple):
         raise BadList(f"line {self.line}: expected a security's code, found {self.cell(column)[:30]!r}")
 
     def headings(self, pattern: re.Pattern[str]) -> list[int]:
-        return [column for column, cell in enumerate(self.cells) if pattern.fullmatch(re.sub("[ _*]", "", cell))]
+        return [column for column, cell in enumerate(self.cells) if pattern.fullmatch(_AROUND_A_HEADING.sub("", cell))]
 
 
 Sheet = list[Row]
 
 
 def sheets_in(content: bytes) -> list[Sheet]:
-    """Goes by the content, since brokers give their text files the name .xls."""
-    if content.startswith(OLD_OFFICE):
-        raise BadList("it is an old Office file or needs a password; save it as xlsx or CSV")
-    if content.startswith(ZIP):
-        from monitor.announcements.files.workbooks import visible_sheets  # openpyxl is slow to import.
-
-        try:
-            return [_tidy([Row(number, cells) for number, cells in sheet]) for sheet in visible_sheets(content)]
-        except Unreadable as error:
-            raise BadList(f"it {error}") from None
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1).best()
-    if decoded is None:
-        raise BadList("it is not text in UTF-8, UTF-16 or GB18030")
-    return [_split(str(decoded))]
+    """The visible ones."""
+    try:
+        sheets = read_table(content, _count_headings, is_typed=True)
+        return [list(_tidy(sheet.rows)) for sheet in sheets if not sheet.is_hidden]
+    except Unreadable as error:
+        raise BadList(f"it {error}") from None
 
 
 def below(header: Row, sheet: Sheet) -> Sheet:
@@ -65,26 +57,29 @@ def numeric_columns(rows: Sheet) -> list[int]:
     return sorted({column for row in rows for column, cell in enumerate(row.cells) if read_code(cell)})
 
 
-def _split(text: str) -> Sheet:
-    lines = unicodedata.normalize("NFKC", text).replace("、", ",").splitlines()
-    lines = [_COMMENT.sub("", line) for line in lines]
-    # Brokers put a tab beside each code of a CSV, to keep its zeros, so a tab counts only where it parts two cells.
-    counts = {mark: sum(bool(re.search(rf"[^\s,\"]\"?[{mark}]\s*[^\s,]", line)) for line in lines) for mark in "\t;|"}
-    counts[","] = sum("," in line for line in lines)
-    delimiter = max(counts, key=counts.__getitem__) if any(counts.values()) else " "
-    if delimiter == " ":
-        # Exchanges pad a name of three characters, as in 万  科Ａ.
-        lines = [re.sub(r"(?<![^ ]\w)(?<=[一-鿿]) (?=[一-鿿]A?B?(?: |$))", "", " ".join(one.split())) for one in lines]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return _tidy([Row(reader.line_num, cells) for cells in reader])
-    except csv.Error as error:
-        raise BadList(f"line {reader.line_num}: {error}") from None
+def first_with_codes(sheets: list[Sheet]) -> Sheet:
+    """For a workbook without a header, whose first sheet may hold only notes."""
+    coded = (sheet for sheet in sheets if any(is_whole_code(cell) for row in sheet for cell in row.cells))
+    return next(coded, None) or next(filter(None, sheets), [])
 
 
-def _tidy(rows: Sheet) -> Sheet:
-    wrapping = " \t\0=\"'‘’“”\u200b\ufeff"
-    rows = [
-        Row(line, [unicodedata.normalize("NFKC", c).upper().strip(wrapping) for c in cells]) for line, cells in rows
-    ]
-    return [row for row in rows if any(row.cells) and not _REMARK.match(next(filter(None, row.cells)))]
+def is_whole_code(cell: str) -> bool:
+    """A row number or a quantity looks like a code that lost its zeros."""
+    return bool(re.search(r"\d{6}|^0\d{4}|HK", cell) and read_code(cell))
+
+
+def _count_headings(cells: Sequence[str]) -> int:
+    return len(Row(0, list(map(_uniform, cells[:200]))).headings(_ANY_HEADING))
+
+
+def _tidy(rows: Iterable[saved.Row | saved.BadRow]) -> Iterator[Row]:
+    for row in rows:
+        if isinstance(row, saved.BadRow):
+            raise BadList(f"line {row.line}: {row.cause}")
+        cells = list(map(_uniform, row.cells))
+        if any(cells) and not _REMARK.match(next(filter(None, cells))):
+            yield Row(row.line, cells)
+
+
+def _uniform(cell: str) -> str:
+    return saved.in_digits(unicodedata.normalize("NFKC", cell).upper().strip(_WRAPPING))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from model import Security, clean_name, read_code
 from monitor.announcements.feeds import NO_VALUE
-from monitor.lists.rows import BadList, Row, Sheet, below, numeric_columns
+from monitor.lists.rows import BadList, Row, Sheet, below, first_with_codes, is_whole_code, numeric_columns
 
 _KIND = r"(?:证券|證券|股票|[AB]股|债券|可?转债|基金|合约|产品|资产|品种|WIND)?"
 _CODE = re.compile(rf"{_KIND}代[码碼]|(?:SEC|SECURITY|STOCK|TS|BOND|FUND)?(?:CODE|SYMBOL|TICKER)S?")
@@ -42,11 +42,12 @@ def read_securities(sheets: list[Sheet]) -> dict[str, Listed]:
     headed = [(header, sheet) for sheet in sheets if (header := _header_of(sheet))]
     found = [one for header, sheet in headed for one in _under_a_header(header, below(header, sheet))]
     if not headed:
-        found = list(_without_a_header(next(filter(None, sheets), [])))
+        found = list(_without_a_header(first_with_codes(sheets)))
     if not found:
         raise BadList("it has no codes and no names of securities")
     # A row with a name wins over a bare repeat of its code.
-    return {str(one): one for one in found} | {str(one): one for one in found if one.name}
+    named = [*(one for one in found if one.company), *(one for one in found if one.name)]
+    return {str(one): one for one in found} | {str(one): one for one in named}
 
 
 def read_named_securities(sheets: list[Sheet]) -> dict[str, Listed]:
@@ -131,20 +132,16 @@ def _without_a_header(rows: Sheet) -> Iterator[Listed]:
 
 
 def _code_columns(rows: Sheet) -> list[int]:
-    """A row number or a quantity looks like a code that lost its zeros, so beside those only whole codes will do."""
+    """Beside other numbers, only whole codes will do."""
     columns = numeric_columns(rows)
     if len(columns) < 2:
         return columns or [0]
 
     def fits(cell: str) -> bool:
-        return not cell or _is_whole(cell) or bool(_SOMETHING_ELSE.fullmatch(cell) or _name(cell))
+        return not cell or is_whole_code(cell) or bool(_SOMETHING_ELSE.fullmatch(cell) or _name(cell))
 
     whole = [column for column in columns if all(fits(row.cell(column)) for row in rows)]
-    if columns[0] not in whole or any(_is_whole(row.cell(at)) for row in rows for at in {*columns} - {*whole}):
+    if columns[0] not in whole or any(is_whole_code(row.cell(at)) for row in rows for at in {*columns} - {*whole}):
         line = next(row.line for row in rows if any(read_code(row.cell(column)) for column in columns[1:]))
         raise BadList(f"line {line}: several columns hold numbers; head the one with the codes 证券代码 or code")
     return whole
-
-
-def _is_whole(cell: str) -> bool:
-    return bool(re.search(r"\d{6}|^0\d{4}|HK", cell) and read_code(cell))

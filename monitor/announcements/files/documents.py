@@ -1,6 +1,7 @@
 """A file that is one announcement: its title, and an id that names the file."""
 
 import re
+from itertools import pairwise
 from pathlib import PurePath
 
 from monitor.announcements.files.records import Record
@@ -38,7 +39,7 @@ def find_title(text: str) -> str:
     lines = ["".join(line.split()) for line in text[:3000].split("\n")]
     lines = [line.lstrip("#") for line in lines if line][:HEAD_LINES]
     title = ""
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for line, following in pairwise([*lines, ""]):
         if _LETTERHEAD.search(line):
             title = ""
             continue

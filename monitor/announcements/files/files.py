@@ -1,31 +1,26 @@
 """Opens each file, and hands it to the reader of its format."""
 
-import io
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from monitor.announcements.announcement import Announcement, InvalidMessage
-from monitor.announcements.files.delimited import looks_like_table, read_csv
 from monitor.announcements.files.documents import document
 from monitor.announcements.files.folders import NOT_READ, STANDARD_INPUT, SUFFIXES, list_files
 from monitor.announcements.files.json_records import looks_like_json, read_json
 from monitor.announcements.files.records import Problem, Record, Unreadable
+from monitor.announcements.files.tables import looks_like_table, read_records
 from monitor.announcements.files.web_pages import read_html
+from monitor.formats.markup import looks_like_html
+from monitor.formats.tables import OLD_OFFICE, ZIP
+from monitor.formats.text import decode, without_fence
 from monitor.settings.feed_fields import NO_FEED_FIELDS, FeedFields
 
 MAX_FILE_BYTES = 512 * 1024 * 1024
-UNREAD_SUFFIXES = {".xls", ".doc", ".docx", ".rtf", ".wps", ".xml", ".mht", ".mhtml", ".parquet", ".gz", ".zip"}
+UNREAD_SUFFIXES = {".doc", ".docx", ".rtf", ".wps", ".xml", ".mht", ".mhtml", ".parquet", ".gz", ".zip"}
 UNREAD_SUFFIXES |= {".rar", ".7z", ".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff"}
 """Taken for the text of one announcement, these would give wrong events and no error."""
-
-OLD_OFFICE, ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
-"""How such files begin."""
-_LOOKS_LIKE_HTML = re.compile(r"\s*<(?:!doctype|!--|\?xml|html|head|meta|body|div|p|h1|table)", re.IGNORECASE)
 
 
 def read_announcements(
@@ -83,31 +78,20 @@ def _read_content(
         raise Unreadable("is empty")
     if content.startswith(OLD_OFFICE):
         raise Unreadable("is an old Office file or needs a password; save it as plain xlsx or PDF")
-    # These two libraries are slow to import.
+    # The PDF library is slow to import.
     if content.startswith(b"%PDF-") or named == "pdf":
         from monitor.announcements.files.pdf import read_pdf
 
         return read_pdf(place, file_name, content)
-    if content.startswith(ZIP) or named == "xlsx":
-        from monitor.announcements.files.workbooks import read_xlsx
+    if content.startswith(ZIP) or named == "table":
+        return read_records(place, content, feed_fields)
 
-        return read_xlsx(place, content, feed_fields)
-
-    text = _decode(content)
-    if named == "html" or (named == "text" and _LOOKS_LIKE_HTML.match(text)):
-        return [read_html(place, file_name, text)]
-    if named == "csv" or (named == "text" and looks_like_table(text, feed_fields)):
-        return read_csv(place, text, feed_fields)
-    if named == "json" or looks_like_json(text):
-        return read_json(place, text, feed_fields)
-    return [document(place, file_name, text)]
-
-
-def _decode(content: bytes) -> str:
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1).best()
-    if decoded is None:
-        raise Unreadable("is not text in UTF-8, UTF-16 or GB18030")
-    text = io.StringIO(str(decoded), newline=None).read().rstrip()
-    if not text:
+    if not (text := decode(content)):
         raise Unreadable("is empty")
-    return text
+    if named == "html" or (named == "text" and looks_like_html(text)):
+        return [read_html(place, file_name, text)]
+    if named == "text" and looks_like_table(text, feed_fields):
+        return read_records(place, content, feed_fields)
+    if named == "json" or looks_like_json(text):
+        return read_json(place, without_fence(text), feed_fields)
+    return [document(place, file_name, text)]

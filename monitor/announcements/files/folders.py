@@ -8,8 +8,7 @@ from monitor.announcements.files.records import Problem
 STANDARD_INPUT = Path("-")
 SUFFIXES = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".csv", ".tsv"), "csv"),
-    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
+    **dict.fromkeys((".csv", ".tsv", ".xlsx", ".xlsm", ".xls"), "table"),
     **dict.fromkeys((".html", ".htm", ".shtml", ".xhtml"), "html"),
     **dict.fromkeys((".txt", ".text", ".md"), "text"),
     ".pdf": "pdf",

@@ -9,9 +9,9 @@ from monitor.announcements.feeds import records_in
 from monitor.announcements.files.records import Problem, Record
 from monitor.settings.feed_fields import FeedFields
 
-_JSONP = re.compile(r"\s*[A-Za-z_$][\w$.]{0,100}\((\{.*\})\);?", re.DOTALL)
-"""The SSE and Eastmoney wrap a response in a call."""
-_LOOKS_LIKE_JSON = re.compile(r'\A\s*(\{|\[\s*[{\]])|^([\w$.]{1,100}\()?\{ *"', re.MULTILINE)
+_JSONP = re.compile(r"\s*[A-Za-z_$][\w$.]{0,100}\((\{.*\}|\[.*\])\);?", re.DOTALL)
+"""The exchanges and Eastmoney wrap a response in a call."""
+_LOOKS_LIKE_JSON = re.compile(r'\A\s*(\{|\[\s*[{\]])|^([\w$.]{1,100}\(\[?)?\{ *"', re.MULTILINE)
 _PIECE = re.compile(r"\ufeff?[{\[]+ *\n(?:[ \t].*\n?|\n)*+(?:[}\]].*\n?)?|.*\n?")
 """An indented document, such as jq prints one after another, or else a line."""
 _BRACKETS = re.compile(r"[{}\[\] ]+")

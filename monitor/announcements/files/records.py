@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from monitor.formats.text import Unreadable
+
+__all__ = ["Problem", "Record", "Unreadable"]
+
 
 class Record(NamedTuple):
     """Decoded, but not yet checked. `place` is the file, with the line or the item if it holds several."""
@@ -23,7 +27,3 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
-
-
-class Unreadable(Exception):
-    """The rest of a file can't be read. The message follows the file's name."""

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from monitor.announcements.files import Problem, files, pdf, read_announcements, web_pages, workbooks
+from monitor.announcements.files import Problem, files, pdf, read_announcements
 from monitor.announcements.files.folders import NOT_READ
 from monitor.announcements.files.tables import NO_HEADER
+from monitor.formats import markup, workbooks
 from tests.monitor.saved_files import SCAN, pdf_of, workbook_of
 
 RECORDS = [{"id": "a", "title": "澄江精工停牌公告", "body": "自明日起\u2028停牌。"}, {"id": "b", "title": "复牌公告"}]
@@ -118,7 +119,7 @@ def test_unreadable_date_is_reported_and_its_announcement_still_read(read):
             b"\xd0\xcf\x11\xe0",
             "a.xlsx: is an old Office file or needs a password; save it as plain xlsx or PDF",
         ),
-        ("a.xlsx", "title", "a.xlsx: is a damaged workbook, or not xlsx (BadZipFile: File is not a zip file)"),
+        ("a.xlsx", "PK\3\4", "a.xlsx: is a damaged workbook, or not xlsx (BadZipFile: File is not a zip file)"),
         ("a.docx", "停牌", f"a.docx: {NOT_READ}"),
     ],
 )
@@ -290,7 +291,7 @@ def test_pdf_that_is_read_in_part_or_locked_says_so(read):
         (files, "MAX_FILE_BYTES", "a.txt", NOTICE),
         (files, "MAX_FILE_BYTES", "-", NOTICE),
         (pdf, "MAX_PAGES", "a.pdf", pdf_of(["甲"], ["乙"])),
-        (web_pages, "MAX_TAGS", "a.html", "<p>甲<p>乙"),
+        (markup, "MAX_TAGS", "a.html", "<p>甲<p>乙"),
         (workbooks, "MAX_UNPACKED_BYTES", "a.xlsx", workbook_of(first=[HEADER])),
     ],
     ids=["file", "standard input", "pdf", "html", "xlsx"],

@@ -64,7 +64,7 @@ def test_codes_of_other_markets_keep_their_length():
         ("代码,数量\n600001,100\n,200\n", "line 3"),
         ("代码,名称\n600001,甲科技\n60O002,乙股份\n", "line 3: .* '60O002'"),
         ("代码,名称\nSH600,甲科技\n6000022222,乙股份\n", "line 3"),
-        ('代码,名称\n600001,"甲\n600002,乙\n', "line 3: unexpected end"),
+        ('代码,名称\n600001,"甲\n600002,乙\n', "line 2: a quotation is not closed"),
         ("1,2528\n2,600001\n", "several columns"),
         ("2528,100000\n1,200000\n", "several columns"),
     ],
