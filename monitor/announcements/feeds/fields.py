@@ -4,15 +4,17 @@ import ast
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
 
 from model import read_code
+from monitor.announcements.feeds import hong_kong
+from monitor.announcements.feeds.html_text import plain_line
 from monitor.announcements.feeds.securities import choose_security, other_codes
-from monitor.announcements.feeds.table import FEEDS, LINK_IDS, Feed
+from monitor.announcements.feeds.table import FEEDS, LINK_IDS, VAGUE_BODY, VAGUE_CODES, VAGUE_NAME, Feed
 from monitor.announcements.published import parse_published
 from monitor.settings.feed_fields import FIELDS, FeedFields, FieldName
 
@@ -27,6 +29,8 @@ _MOST_BITS = 10_000
 """Python refuses to write a much longer number in decimals."""
 _HIGHLIGHT = re.compile(r"</?em\b[^<>]*>", re.IGNORECASE)
 _ORIGIN = re.compile(r"(?:https?:)?//[^/]*|(?:[a-z0-9-]+\.)+(?:cn|com)(?=/)", re.IGNORECASE)
+_WHOLE_CODE = re.compile(r"(?<!\d)(?:\d{6}|0\d{4})(?!\d)|[A-Za-z]")
+_CHINESE = re.compile("[一-鿿]")
 _IN_NAMES = str.maketrans("", "", " _-\t\n\ufeff\u200b")
 
 
@@ -38,9 +42,9 @@ def translate(record: dict[str, Any], feed_fields: FeedFields) -> dict[str, Any]
     fields = _Fields(record, feed_fields)
     found: dict[str, str] = {name: fields.first(name) for name in ("id", "source", "title", "body", "url")}
     found["published"] = fields.best_stamp()
-    codes, names = fields.several("security_code"), fields.several("short_name")
+    codes, names = fields.securities()
     if fields.feed:
-        found["title"] = _HIGHLIGHT.sub("", found["title"])
+        found["title"] = _whole_title(found["title"], fields.feed, fields)
     names = [_HIGHLIGHT.sub("", name).strip("\ufffd") for name in names]  # Fixed-width exports pad with NUL.
     found["security_code"], found["short_name"] = choose_security(codes, names, found["title"])
     if fields.feed:
@@ -66,9 +70,23 @@ def field_of(name: str, feed_fields: FeedFields) -> FieldName | None:
     return None
 
 
-def has_text(record: dict[str, Any], feed_fields: FeedFields) -> bool:
+def has_text(record: dict[str, Any], feed_fields: FeedFields, *, for_sure: bool = False) -> bool:
     fields = _Fields(record, feed_fields)
-    return bool(fields.first("title") or fields.first("body"))
+    return bool(fields.first("title") or fields.first("body", without=[VAGUE_BODY] if for_sure else []))
+
+
+def security_of(record: dict[str, Any], feed_fields: FeedFields, *, for_sure: bool = False) -> dict[str, list[str]]:
+    """The codes and the names that it has, under our own names."""
+    codes, names = _Fields(record, feed_fields).securities(for_sure=for_sure)
+    return {field: values for field, values in (("security_code", codes), ("short_name", names)) if values}
+
+
+def doubt_about_code(record: dict[str, Any]) -> str | None:
+    """For a record that gave no code: why one that it may hold was not taken."""
+    for name, value in record.items():
+        if _fold(name) in VAGUE_CODES and read_code(_as_text(value, "id")):
+            return f"{name} is ignored: {value!r:.20} may be no security's code; if it is, name the field stock_code"
+    return None
 
 
 def names_of(field: FieldName, feed_fields: FeedFields, feed: Feed | None = None) -> list[str]:
@@ -90,31 +108,52 @@ class _Fields:
         exact = self._record.get(name)
         return self._folded.get(_fold(name)) if _is_blank(exact) else exact
 
-    def first(self, field: FieldName) -> str:
-        return next(self._texts(field), "")
+    def first(self, field: FieldName, without: Collection[str] = ()) -> str:
+        return next(self._texts(field, without), "")
 
     def best_stamp(self) -> str:
         stamps = list(self._texts("published"))
+        if self.feed and self.feed.is_hong_kongs:
+            stamps = list(map(hong_kong.year_first, stamps))
         for stamp in stamps:
             with suppress(ValueError):
                 parse_published(stamp)
                 return stamp
         return stamps[0] if stamps else ""
 
-    def several(self, field: FieldName) -> list[str]:
+    def securities(self, *, for_sure: bool = False) -> tuple[list[str], list[str]]:
+        """The codes and the names. To be sure of a vague code, it must be whole and have a name too."""
+        codes, names = self._several("security_code", VAGUE_CODES), self._several("short_name")
+        if not codes and (vague := self._several("security_code")):
+            written = [_as_text(self.get(name), "id") for name in VAGUE_CODES]  # Without the zeros given back.
+            is_whole, is_named = any(map(_WHOLE_CODE.search, written)), any(map(_CHINESE.search, names))
+            # A code that begins with a zero has lost none, so a short one is not the mainland's.
+            has_lost_zeros = is_named and not any(code.startswith("0") for code in written)
+            security = read_code(choose_security(vague, [], "")[0])
+            if security and security.kinds and (is_whole and is_named if for_sure else is_whole or has_lost_zeros):
+                codes = vague
+        if not codes and not (self.feed and VAGUE_NAME in self.feed.common_words.get("short_name", ())):
+            names = self._several("short_name", [VAGUE_NAME])
+        if self.feed and self.feed.is_hong_kongs:
+            return list(map(hong_kong.marked, hong_kong.each(codes))), hong_kong.each(names)
+        return codes, names
+
+    def _several(self, field: FieldName, without: Collection[str] = ()) -> list[str]:
         """The values of a field that may be a list. Blanks keep their places, so that codes and names pair up."""
-        for value in self._values(field):
+        for value in self._values(field, without):
             value = _as_list(value)
             texts = [_as_text(item, field) for item in (value if isinstance(value, list) else [value])]
             if any(texts):
                 return texts
         return []
 
-    def _texts(self, field: FieldName) -> Iterator[str]:
-        return filter(None, (_as_text(value, field) for value in self._values(field)))
+    def _texts(self, field: FieldName, without: Collection[str] = ()) -> Iterator[str]:
+        return filter(None, (_as_text(value, field) for value in self._values(field, without)))
 
-    def _values(self, field: FieldName) -> Iterator[Any]:
-        for name in (field, *self._feed_fields.get(field, ()), *self._names[field]):
+    def _values(self, field: FieldName, without: Collection[str]) -> Iterator[Any]:
+        """`without` leaves out some of the feeds' names, but none of the user's."""
+        known = (name for name in self._names[field] if name not in without)
+        for name in (field, *self._feed_fields.get(field, ()), *known):
             value = self.get(name)
             if value is None and "." in name:
                 outer, *inner = name.split(".")
@@ -144,22 +183,33 @@ def _shape(present: frozenset[str]) -> tuple[Feed | None, dict[FieldName, list[s
     return feed, {field: list(filter(is_present, names_of(field, {}, feed)[1:])) for field in FIELDS}
 
 
+def _whole_title(title: str, feed: Feed, fields: _Fields) -> str:
+    title = _HIGHLIGHT.sub("", title)
+    if feed.is_hong_kongs:
+        return plain_line(title, " ")
+    end = _as_text(fields.get(feed.title_end), "id").strip() if feed.title_end else ""
+    return title + end if title and not fields.get("title") and not title.endswith(end) else title
+
+
 def _complete(found: dict[str, str], feed: Feed, fields: _Fields) -> None:
     """Adds what follows from knowing the feed: a whole link, an id and a source."""
     link = found["url"].strip()
     origin = _ORIGIN.match(link)
     path = "/" + link[origin.end() if origin else 0 :].lstrip("/")
+    security = read_code(found["security_code"])
     if link and feed.site and not link.lower().startswith(("http://", "https://")):
-        found["url"] = (f"https://{origin[0].lstrip('/')}" if origin else feed.site) + path
-    if not link and feed.web_page and found["id"] and (security := read_code(found["security_code"])):
+        site = feed.other_sites.get(security.exchange if security else None, feed.site)
+        found["url"] = (f"https://{origin[0].lstrip('/')}" if origin else site) + path
+    if not link and feed.web_page and found["id"] and security:
         found["url"] = feed.web_page.format_map({"id": quote(found["id"], ""), "security_code": security.code})
 
     source = feed.source
-    if not found["id"] and link and feed.link_is_id:
-        found["id"] = path
-    for site, pattern in LINK_IDS.items():
-        if not found["id"] and (match := pattern.search(link)):
-            found["id"], source = match[1], site
+    if not found["id"] and link and feed.link_source:
+        found["id"], source = path, feed.link_source
+    for holder in (link, *("/" + _as_text(fields.get(name), "id").strip() for name in feed.relayed_ids)):
+        for site, pattern in LINK_IDS.items():
+            if not found["id"] and (match := pattern.search(holder)):
+                found["id"], source = match[1], site
     found["source"] = found["source"] or source
 
     # As a revision, a later page would displace the first and retract its events.
@@ -191,6 +241,8 @@ def _as_list(value: Any) -> Any:
 def _as_text(value: Any, field: FieldName) -> str:
     if isinstance(value, str):
         return "" if _is_blank(value) or (field not in ("title", "body") and _is_placeholder(value)) else value
+    if field == "body" and isinstance(value, list) and all(isinstance(paragraph, str) for paragraph in value):
+        return _as_text("\n".join(value), field)
     if field in ("title", "body") or isinstance(value, bool) or not isinstance(value, int | float):
         return ""
     if isinstance(value, int) and value.bit_length() > _MOST_BITS:

@@ -1,8 +1,10 @@
 """The one table of what each feed calls the fields of an announcement. `[feed_fields]` adds a user's names to it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from model import Exchange
 from monitor.settings.feed_fields import FeedFields
 
 
@@ -17,7 +19,16 @@ class Feed:
     """Names that mean this only in the feed's own records."""
     site: str = ""
     """What its relative links are relative to."""
-    link_is_id: bool = False
+    other_sites: Mapping[Exchange | None, str] = field(default_factory=dict)
+    """In place of `site`, for these exchanges' securities."""
+    link_source: str = ""
+    """If set, a record without an id takes its link's path as one, under this source. It too must never change."""
+    relayed_ids: tuple[str, ...] = ()
+    """Fields that hold the id of the site from which the feed took the record."""
+    title_end: str = ""
+    """A field that continues the title, with words such as （已取消）."""
+    is_hong_kongs: bool = False
+    """Its codes are Hong Kong's, its dates begin with the day, and its texts are HTML."""
     page_number: str = ""
     """The field that numbers the pages of a long text."""
     web_page: str = ""
@@ -66,7 +77,7 @@ FEEDS = (
         # Its SECURITY_CODE, TITLE and URL are our own names in capitals.
         names={"published": ("ADDDATE", "SSEDATE"), "short_name": ("SECURITY_NAME",)},
         site="https://static.sse.com.cn",
-        link_is_id=True,
+        link_source="sse",
     ),
     Feed(
         source="szse",
@@ -90,6 +101,7 @@ FEEDS = (
             "short_name": ("简称", "名称"),
             "url": ("公告链接", "网址"),
         },
+        relayed_ids=("公告代码",),
     ),
     Feed(  # What people call the fields that they add themselves.
         source="",
@@ -104,7 +116,67 @@ FEEDS = (
             "url": ("链接",),
         },
     ),
+    # Records of the feeds below are also stored under ids of the user's, with no source. Those identities must hold,
+    # so a source comes only with the feed's own id. Their names come last, so that they displace none of those above.
+    Feed(  # akshare's funds.
+        source="",
+        marks=("基金代码+报告ID",),
+        names={"security_code": ("基金代码",), "short_name": ("基金简称", "基金名称")},
+        relayed_ids=("报告ID",),
+    ),
+    Feed(  # The Beijing exchange and NEEQ, whose records look the same.
+        source="",
+        marks=("disclosureTitle", "destFilePath"),
+        names={
+            "title": ("disclosureTitle",),
+            "published": ("publishDate",),
+            "security_code": ("companyCd",),
+            "url": ("destFilePath",),
+        },
+        common_words={"short_name": ("companyName",)},
+        site="https://www.neeq.com.cn",
+        other_sites={"BSE": "https://www.bse.cn"},
+        link_source="bse-neeq",
+        title_end="disclosurePostTitle",
+    ),
+    Feed(  # HKEXnews. Its TITLE, STOCK_CODE and STOCK_NAME are everyone's names.
+        source="",
+        marks=("NEWS_ID+FILE_LINK", "LONG_TEXT+FILE_LINK", "股份代號"),
+        names={
+            "title": ("標題", "公告標題"),
+            "body": ("內容",),
+            "published": ("發放時間", "發佈時間"),
+            "security_code": ("股份代號",),
+            "short_name": ("股份簡稱", "股份名稱"),
+        },
+        common_words={"url": ("FILE_LINK",)},
+        site="https://www1.hkexnews.hk",
+        link_source="hkex",
+        is_hong_kongs=True,
+    ),
+    Feed(  # What crawlers call their columns.
+        source="",
+        marks=(),
+        names={
+            "title": ("公告名称", "新闻标题"),
+            "body": ("新闻内容", "content_html", "html", "text"),
+            "published": (
+                *("published_at", "pub_time", "pub_date", "release_time", "release_date", "announcement_date"),
+                *("announce_date", "datetime", "date", "日期", "time", "时间"),
+            ),
+            "security_code": ("公司代码", "债券代码", "symbol", "code"),
+            "short_name": ("stock_name", "公司简称", "债券简称", "name"),
+            "url": ("pdf_url", "link", "新闻链接"),
+        },
+    ),
 )
+
+VAGUE_CODES = ("symbol", "code")
+"""These may hold a status or a category. They count if they hold a whole code, or have a name beside them."""
+VAGUE_NAME = "name"
+"""It may be an author's or a file's. It counts beside a code."""
+VAGUE_BODY = "text"
+"""It may be a response's message. It counts unless records are wrapped beside it."""
 
 LINK_IDS = {
     "cninfo": re.compile(r"(?:[?&]announcementId=|finalpage/[\d-]{10}/)(\d+)(?=$|&|#|\.)", re.IGNORECASE),
