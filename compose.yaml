@@ -4,11 +4,13 @@ name: dlemc
 x-dlemc: &dlemc
   build: .
   environment:
-    DLEMC_KAFKA_SERVERS: kafka:19092
+    DLEMC_KAFKA_SERVERS: &kafka kafka:19092
     DLEMC_DATABASE_URL: postgresql://dlemc@postgres/dlemc
     # Apart from the URL, where it would need escaping. No default: any user of this machine can reach the database.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?put a password of your own in .env, as docs/containers.md shows}
     DLEMC_WATCH: ${DLEMC_WATCH:-}
+    DLEMC_RECEIVERS: ${DLEMC_RECEIVERS:-}
+    DLEMC_RULES: ${DLEMC_RULES:-}
   init: true
   read_only: true
   tmpfs: [/tmp]
@@ -32,6 +34,22 @@ services:
     restart: unless-stopped
     stop_grace_period: 30s # DLEMC_SHUTDOWN_TIMEOUT, and the 8 seconds that the daemon may take beyond it.
     ports: ["127.0.0.1:9464-9469:9464"] # A range, for `--scale monitor=N`.
+    logging: *logging
+    depends_on:
+      migrate: { condition: service_completed_successfully }
+
+  collector:
+    <<: *dlemc
+    profiles: [collect] # It calls cninfo, so it runs only when asked: docs/first-alert.md.
+    command: [collect]
+    environment:
+      DLEMC_KAFKA_SERVERS: *kafka
+      DLEMC_COLLECT_MARKETS: ${DLEMC_COLLECT_MARKETS:-}
+      DLEMC_COLLECT_STATE: /home/dlemc/collector.sqlite
+      DLEMC_COLLECT_HTTP_PORT: "9464" # Where the image's health check asks.
+    restart: unless-stopped
+    ports: ["127.0.0.1:9474:9464"]
+    volumes: ["collector:/home/dlemc"]
     logging: *logging
     depends_on:
       migrate: { condition: service_completed_successfully }
@@ -78,5 +96,6 @@ services:
       start_period: 60s
 
 volumes:
+  collector:
   kafka:
   postgres:

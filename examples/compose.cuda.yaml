@@ -13,3 +13,6 @@ services:
         reservations:
           devices:
             - { driver: nvidia, count: 1, capabilities: [gpu] }
+
+  collector:
+    build: *cuda

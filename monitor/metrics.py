@@ -46,6 +46,16 @@ LIST_BROKEN = Gauge(
     ["file"],
 )
 
+COLLECTOR_REQUESTS = Counter("dlemc_collector_requests", "Requests to cninfo's search or its files.", ["site"])
+COLLECTOR_FAILURES = Counter("dlemc_collector_failures", "Requests after which the collector backed off.", ["site"])
+COLLECTOR_PUBLISHED = Counter("dlemc_collector_published", "Titles, bodies and files' announcements sent to Kafka.")
+COLLECTOR_GIVEN_UP = Counter("dlemc_collector_given_up", "Records, PDFs and files that could not be had or read.")
+COLLECTOR_PDFS_OWED = Gauge("dlemc_collector_pdfs_owed", "PDFs whose title is sent and whose body is not.")
+COLLECTOR_LAST_NEW = Gauge(
+    "dlemc_collector_last_new_timestamp_seconds", "When the collector last found anything new.", ["source"]
+)
+COLLECTOR_TRADING_DAY = Gauge("dlemc_collector_trading_day", "1 if today, in Beijing, is a trading day.", ["market"])
+
 READY = Gauge("dlemc_ready", "1 while a component answers.", ["component"])
 
 _sources: set[str] = set()

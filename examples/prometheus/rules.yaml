@@ -1,4 +1,5 @@
-# Alert rules for daemons that are scraped under the job name "dlemc". docs/operations.md says what to do about each.
+# Alert rules for daemons that are scraped under the job name "dlemc", and a collector under any other.
+# docs/operations.md says what to do about each.
 # With several deployments in one Prometheus, add the label that tells them apart to each aggregation.
 groups:
   - name: dlemc
@@ -64,3 +65,26 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Nothing new has come from {{ $labels.source }} for {{ $value | humanizeDuration }}."
+
+      # From 12:00 to 22:00 in Beijing, by the collector's own calendar. A night and a morning may be quiet.
+      - alert: DlemcCollectorSilent
+        expr: |
+          time() - dlemc_collector_last_new_timestamp_seconds > 5 * 3600
+          and on (job, instance) dlemc_collector_trading_day == 1
+          and on () hour() >= 4 < 14
+        labels: { severity: critical }
+        annotations:
+          summary: "The collector has found nothing new for {{ $value | humanizeDuration }}."
+
+      - alert: DlemcCollectorDown
+        expr: up == 0 and on (job, instance) last_over_time(dlemc_collector_trading_day[30d])
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "The collector at {{ $labels.instance }} does not answer."
+
+      - alert: DlemcCollectorGaveUp
+        expr: dlemc_collector_given_up_total > 0 unless dlemc_collector_given_up_total == dlemc_collector_given_up_total offset 1h
+        labels: { severity: warning }
+        annotations:
+          summary: A record, a PDF or a file could not be collected in the last hour.

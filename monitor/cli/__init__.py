@@ -11,6 +11,7 @@ import typer
 from model import DataError, ModelError
 from monitor.cli.alerts import alerts
 from monitor.cli.calibrate import calibrate
+from monitor.cli.collect import collect
 from monitor.cli.dead_letters import dead_letters
 from monitor.cli.demo import demo
 from monitor.cli.doctor import doctor
@@ -61,6 +62,7 @@ app.command()(sandbox)
 app.command()(doctor)
 app.command()(migrate)
 app.command()(run)
+app.command()(collect)
 app.command()(publish)
 app.command()(alerts)
 app.command()(events)

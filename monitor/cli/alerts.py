@@ -77,7 +77,7 @@ async def _print_alerts(
     from monitor.delivery.summary import Summary, Table
 
     topics = [settings.alert_topic(event_type) for event_type in event_types]
-    table, shown = Table(topics), set()
+    table, shown = Table(topics), set[str]()
     async with subscribe(settings, event_types, from_start=from_start, follow=follow) as received:
         if follow:
             tell(f"following {', '.join(topics)}")

@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from monitor import metrics
 from monitor.errors import Unavailable
+from monitor.health import Health
 from monitor.pipeline.bookkeeping import Bookkeeper
-from monitor.pipeline.health import Health
 from monitor.pipeline.reworking import rework_all_stale
 from monitor.settings import Settings
 from monitor.store import attempts, dead_letters, migrate, outbox, pacing

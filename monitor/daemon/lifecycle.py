@@ -14,11 +14,11 @@ from monitor.alerts.rules import Rules
 from monitor.daemon import housekeeping, memory
 from monitor.delivery.relays import Relays
 from monitor.errors import MonitorError, Unavailable
+from monitor.health import Health
 from monitor.lists.user_lists import UserLists
 from monitor.pipeline.backlog import Backlog
 from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.pipeline.consumer import Consumer
-from monitor.pipeline.health import Health
 from monitor.pipeline.inference import Inference, ModelHung
 from monitor.pipeline.reworking import adopt_calendar
 from monitor.pipeline.worker import Worker
@@ -36,7 +36,7 @@ HUNG_NOTICE_SECONDS = 5
 class Daemon:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._health = Health()
+        self._health = Health("kafka", "database", "model")
         self._backlog = Backlog()
         self._stop = asyncio.Event()
 
@@ -46,7 +46,8 @@ class Daemon:
 
     async def run(self) -> None:
         """Returns after `stop`, or raises what went wrong. The model's thread may still be busy."""
-        async with Database(self._settings) as database, self._health.serving(self._settings) as port:
+        serving = self._health.serving(self._settings.http_host, self._settings.http_port, "DLEMC_HTTP_PORT")
+        async with Database(self._settings) as database, serving as port:
             log.info("starting", http=f"{self._settings.http_host}:{port}")
             starting, stopping = asyncio.create_task(self._start(database)), asyncio.create_task(self._stop.wait())
             try:

@@ -11,10 +11,10 @@ from monitor import kafka, metrics
 from monitor.announcements.job import Job
 from monitor.announcements.message import Message
 from monitor.errors import MonitorError, describe
+from monitor.health import Health
 from monitor.kafka import unpacking
 from monitor.kafka.ledger import Ledger
 from monitor.pipeline.backlog import Backlog
-from monitor.pipeline.health import Health
 from monitor.settings import Settings
 from monitor.waiting import wait_at_most
 

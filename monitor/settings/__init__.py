@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource
 
 from model import Precision, Schema, TradingCalendar
 from monitor.errors import MonitorError
+from monitor.settings.collector import Market, Origin, default_state_file
 from monitor.settings.feed_fields import FIELDS, FieldName
 from monitor.settings.receivers import Receivers, explain_receiver_problem
 from monitor.settings.rules import KAFKA, Age, RuleSettings, explain_rule_problem, find_lists_beside
@@ -69,6 +70,14 @@ class Settings(BaseSettings):
     precision: Precision = Precision.AUTO
     screen: bool = True
     model_timeout: Seconds = 300
+
+    collect_markets: Annotated[tuple[Market, ...], NoDecode, Field(min_length=1)] = ("shares",)
+    collect_watchlist: Path | None = None
+    collect_interval: Seconds = 30
+    collect_requests_per_minute: float = Field(30, gt=0, le=60_000)
+    collect_state: Path = Field(default_factory=default_state_file)
+    collect_url: Origin | None = None
+    collect_http_port: int = Field(9474, ge=0, le=65_535)
 
     http_host: str = "127.0.0.1"
     http_port: int = Field(9464, ge=0, le=65_535)
@@ -144,7 +153,7 @@ class Settings(BaseSettings):
         """A user's model need not have the default's groups, and was trained to be alerted on."""
         return resolve_types(self.watch, schema, "DLEMC_WATCH") if "watch" in self.model_fields_set else schema.watched
 
-    @field_validator("kafka_servers", "watch", "closed_days", "open_days", mode="before")
+    @field_validator("kafka_servers", "watch", "closed_days", "open_days", "collect_markets", mode="before")
     @classmethod
     def _split_list(cls, value: object) -> object:
         if isinstance(value, str):

@@ -80,7 +80,7 @@ def find_lists_beside(config: Path, values: dict[str, Any]) -> None:
     """A list that the settings file names is looked for from that file's folder, wherever the daemon was started."""
     rules = values.get("rules")
     tables = [(rule, "watchlist") for rule in rules] if isinstance(rules, list) else []
-    for table, key in [*tables, (values, "code_changes"), (values, "securities")]:
+    for table, key in [*tables, *((values, key) for key in ("code_changes", "securities", "collect_watchlist"))]:
         if isinstance(table, dict) and isinstance(table.get(key), str):
             table[key] = config.parent / Path(table[key]).expanduser()
 

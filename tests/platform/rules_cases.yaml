@@ -53,3 +53,27 @@ tests:
       - { expr: ALERTS, eval_time: 18h, exp_samples: [] }
       - { expr: count(ALERTS), eval_time: 29h, exp_samples: [{ value: 1 }] }
       - { expr: ALERTS, eval_time: 53h, exp_samples: [] }
+
+  - name: a collector may find nothing at night and on a day without trading
+    interval: 4m
+    input_series:
+      - { series: 'up{job="dlemc"}', values: 1+0x1000 }
+      - { series: 'dlemc_collector_last_new_timestamp_seconds{source="cninfo"}', values: 0+0x1000 }
+      - { series: 'dlemc_collector_trading_day{market="XSHG"}', values: 1+0x360 0+0x640 }
+    promql_expr_test:
+      - { expr: 'count(ALERTS{alertname="DlemcCollectorSilent"})', eval_time: 6h, exp_samples: [{ value: 1 }] }
+      - { expr: ALERTS, eval_time: 18h, exp_samples: [] }
+      - { expr: ALERTS, eval_time: 30h, exp_samples: [] }
+
+  - name: a collector that gives up on something, and then stops
+    interval: 1m
+    input_series:
+      - { series: 'up{job="dlemc"}', values: 1+0x200 }
+      - { series: 'up{job="other"}', values: 0+0x200 }
+      - { series: 'up{job="collector"}', values: 1+0x100 0+0x99 }
+      - { series: 'dlemc_collector_trading_day{job="collector"}', values: 0+0x100 }
+      - { series: dlemc_collector_given_up_total, values: 0+0x9 1+0x90 }
+    promql_expr_test:
+      - { expr: 'count(ALERTS{alertname="DlemcCollectorGaveUp"})', eval_time: 20m, exp_samples: [{ value: 1 }] }
+      - { expr: ALERTS, eval_time: 90m, exp_samples: [] }
+      - { expr: 'count(ALERTS{alertname="DlemcCollectorDown"})', eval_time: 150m, exp_samples: [{ value: 1 }] }

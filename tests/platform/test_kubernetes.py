@@ -9,8 +9,7 @@ import yaml
 from typer.main import get_command
 
 from monitor.cli import app
-from monitor.pipeline.health import Health
-from monitor.settings import Settings
+from monitor.health import Health
 from tests.support.deployment import IMAGE_USER, ROOT, longest_stop, settings_in_the_image
 
 FOLDER = ROOT / "examples/kubernetes"
@@ -80,8 +79,8 @@ def test_probes_and_the_service_reach_the_port_that_the_daemon_opens(settings_of
 
 
 async def test_an_outage_fails_the_readiness_probe_but_not_the_liveness_probe():
-    health = Health()
-    async with health.serving(Settings(http_port=0)) as port, aiohttp.ClientSession(f"http://127.0.0.1:{port}") as http:
+    health = Health("kafka", "database", "model")
+    async with health.serving("127.0.0.1", 0, "") as port, aiohttp.ClientSession(f"http://127.0.0.1:{port}") as http:
 
         async def status(kind):
             async with http.get(CONTAINER[f"{kind}Probe"]["httpGet"]["path"]) as response:

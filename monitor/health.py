@@ -11,18 +11,17 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from monitor import metrics
 from monitor.errors import MonitorError
-from monitor.settings import Settings
 
 log = structlog.get_logger(__name__)
 
-Component = Literal["kafka", "database", "model"]
+Component = Literal["kafka", "database", "model", "cninfo", "folder"]
 STALLED_SECONDS = 180
 """Longer than any rebalance, which is the one thing that holds up a poll while the broker answers."""
 
 
 class Health:
-    def __init__(self) -> None:
-        self._problems: dict[Component, str | None] = {"kafka": "starting", "database": "starting", "model": "starting"}
+    def __init__(self, *components: Component) -> None:
+        self._problems: dict[Component, str | None] = dict.fromkeys(components, "starting")
         self.polled_at: float | None = None
         self.fatal: str | None = None
         self.stopping = False
@@ -48,7 +47,7 @@ class Health:
         return self.fatal
 
     @asynccontextmanager
-    async def serving(self, settings: Settings) -> AsyncIterator[int]:
+    async def serving(self, host: str, port: int, port_setting: str) -> AsyncIterator[int]:
         """Serves the endpoints, and yields their port."""
         app = web.Application()
         app.add_routes([web.get("/healthz", self._healthz), web.get("/readyz", self._readyz)])
@@ -57,11 +56,10 @@ class Health:
         await runner.setup()
         try:
             try:
-                await web.TCPSite(runner, settings.http_host, settings.http_port).start()
+                await web.TCPSite(runner, host, port).start()
             except OSError as error:
                 raise MonitorError(
-                    f"cannot serve HTTP on {settings.http_host}:{settings.http_port}: {error.strerror}; "
-                    "set DLEMC_HTTP_PORT or DLEMC_HTTP_HOST"
+                    f"cannot serve HTTP on {host}:{port}: {error.strerror}; set {port_setting} or DLEMC_HTTP_HOST"
                 ) from None
             yield runner.addresses[0][1]
         finally:
