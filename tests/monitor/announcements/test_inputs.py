@@ -272,15 +272,21 @@ def test_page_numbers_and_running_headers_of_a_pdf_split_no_date(read, name, pag
     assert (record["title"], record["body"]) == ("关于停牌的公告", "关于停牌的公告\n股票自2026年3月1\n2日起停牌。")
 
 
-@pytest.mark.parametrize("pages", [([SCAN],), ([SCAN, "由扫描软件创建"], [SCAN]), ([],)])
-def test_scanned_pdf_is_reported_as_such(read, pages):
-    assert read("a.pdf", pdf_of(*pages)) == ["a.pdf: is a scanned PDF, or has no text; run it through OCR first"]
+@pytest.mark.parametrize(
+    ("pages", "cause"),
+    [
+        (([SCAN],), f"page 1 is scanned; {pdf.INSTALL_OCR}"),
+        (([SCAN, "由扫描软件创建"], [SCAN]), f"page 1 is scanned, like 1 more of its 2 pages; {pdf.INSTALL_OCR}"),
+        ((["股票停牌。"], [SCAN]), f"page 2 is scanned; {pdf.INSTALL_OCR}"),
+        (([],), "is a PDF without text"),
+    ],
+)
+def test_scanned_pdf_is_reported_as_such(read, monkeypatch, pages, cause):
+    monkeypatch.setattr(pdf, "find_spec", lambda name: None)
+    assert read("a.pdf", pdf_of(*pages)) == [f"a.pdf: {cause}"]
 
 
-def test_pdf_that_is_read_in_part_or_locked_says_so(read):
-    warning, record = read("a.pdf", pdf_of(["股票停牌。"], [SCAN]))
-    assert warning == "(warning) a.pdf: 1 of 2 pages are scanned and are not read, the first being page 2"
-    assert record["body"] == "股票停牌。"
+def test_pdf_that_has_no_chinese_or_is_locked_says_so(read):
     assert read("a.pdf", pdf_of(["!#$%&"]))[0].startswith("(warning) a.pdf: has no Chinese text")
     assert read("a.pdf", pdf_of(["股票停牌。"], locked=True)) == ["a.pdf: is a PDF that needs a password"]
 
@@ -303,13 +309,13 @@ def test_file_past_a_limit_is_refused(read, monkeypatch, module, limit, name, co
 
 
 def test_folder_is_read_in_order_past_its_bad_files(read):
-    contents = {"a.json": LINES[0], "b.pdf": pdf_of([SCAN]), "c.docx": "甲", "d/e.jsonl": LINES[1]}
+    contents = {"a.json": LINES[0], "b.pdf": pdf_of([]), "c.docx": "甲", "d/e.jsonl": LINES[1]}
     for name, content in (contents | dict.fromkeys((".DS_Store", "~$a.xlsx", "Thumbs.db"), "甲")).items():
         read(f"in/{name}", content)
     Path("in/d/loop").symlink_to("..")
     assert read("in") == [
         RECORDS[0],
-        "in/b.pdf: is a scanned PDF, or has no text; run it through OCR first",
+        "in/b.pdf: is a PDF without text",
         f"in/c.docx: {NOT_READ}",
         RECORDS[1],
     ]
