@@ -10,9 +10,11 @@ from typing import Any, Self
 from uuid import UUID
 
 from model import Document, Exchange, Security, read_code
-from monitor.announcements.feeds import records_in, translate
+from monitor.announcements.feeds import doubt_about_code, plain_body, records_in, translate
 from monitor.announcements.feeds.fields import OTHER_CODES
+from monitor.announcements.pages.page_breaks import without_furniture
 from monitor.announcements.published import parse_published
+from monitor.formats.text import Unreadable
 from monitor.identifiers import digest
 from monitor.settings import MAX_MESSAGE_BYTES
 from monitor.settings.feed_fields import FIELDS, NO_FEED_FIELDS, FeedFields
@@ -65,15 +67,21 @@ class Announcement:
     @classmethod
     def from_record(cls, record: object, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
         """Parses decoded JSON, in our own names or a feed's. Raises nothing but `InvalidMessage`."""
-        if not isinstance(record, dict):
-            raise InvalidMessage("not_object", f"expected a JSON object, found {_json_type(record)}")
-        # Twice, since a list that was saved as text can spell what is unstorable with escapes.
-        record = _storable_json(translate(_storable_json(record, depth=1), feed_fields), depth=1)
+        record = _storable_object(record)
+        if records := records_in(record, feed_fields):
+            record = _storable_object(_only_record(records))
+        has_own_body = isinstance(record.get("body"), str) and bool(record["body"].strip())
+        # Again, since a list that was saved as text can spell what is unstorable with escapes.
+        record = _storable_object(translate(record, feed_fields))
         title, body = _text(record, "title"), _text(record, "body")
         if (length := len(title) + len(body)) > MAX_TEXT_LENGTH:
             raise InvalidMessage("too_long", f"{length:,} characters of text is over the limit of {MAX_TEXT_LENGTH:,}")
-        if not (title.strip() or body.strip()):
-            return cls.from_record(_only_record(record, feed_fields), feed_fields)
+        try:
+            plain = plain_body(body, is_declared_plain=has_own_body)
+        except Unreadable as error:
+            raise InvalidMessage("too_long", f"the body {error}") from None
+        if not (title.strip() or plain.strip()):
+            raise InvalidMessage("no_text", "there is neither a title nor a body")
 
         extra = {name: value for name, value in record.items() if name not in FIELDS}
         published, warning = None, None
@@ -88,6 +96,8 @@ class Announcement:
         security = read_code(code := _name(record, "security_code"))
         if code and not security:
             extra["security_code"], warning = code, f"security_code is ignored: {code!r:.60} is not a security's code"
+        elif not code:
+            warning = warning or doubt_about_code(record, feed_fields)
 
         content: dict[str, Any] = {
             "security_code": security.code if security else None,
@@ -104,7 +114,9 @@ class Announcement:
             # Many announcements share such an id, and would displace each other as revisions.
             extra["id"], feed_id = feed_id, ""
             warning = f"id is ignored: a spreadsheet has rounded it to {extra['id']}"
+        # The hash is of the body as it was sent, so that a better reading of it is a revision.
         feed_id = feed_id or _content_hash(**content)
+        content["body"] = plain
         exchange = security.exchange if security else None
         return cls(
             id=feed_id, source=_name(record, "source"), exchange=exchange, extra=extra, warning=warning, **content
@@ -133,13 +145,14 @@ class Announcement:
     def has_body(self) -> bool:
         return bool(self.body) and not self.body.isspace()
 
-    @property
+    @cached_property
     def document(self) -> Document:
+        """What the model reads. The stored body, and so the revision, keep their page numbers."""
         others = self.extra.get(OTHER_CODES)
         return Document(
             id=self.id,
             title=self.title,
-            body=self.body,
+            body=without_furniture(self.body),
             published=self.published,
             security_code=self.security_code,
             short_name=self.short_name,
@@ -173,17 +186,20 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def _only_record(response: dict[str, Any], feed_fields: FeedFields) -> object:
-    """What a message without text may still be: a feed's response that wraps one record."""
-    records = records_in(response, feed_fields)
-    if not records:
-        raise InvalidMessage("no_text", "there is neither a title nor a body")
+def _only_record(records: list[Any]) -> object:
+    """A message may be a feed's response that wraps one record."""
     if len(records) > 1:
         cause = (
             f"it is a whole response of {len(records):,} records; send each alone, or save it and `dlemc publish` it"
         )
         raise InvalidMessage("no_text", cause)
     return records[0]
+
+
+def _storable_object(record: object) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise InvalidMessage("not_object", f"expected a JSON object, found {_json_type(record)}")
+    return dict(_storable_json(record, depth=1))
 
 
 def _storable_json(value: Any, depth: int) -> Any:

@@ -14,7 +14,7 @@ from model import read_code
 from monitor.announcements.feeds import hong_kong
 from monitor.announcements.feeds.html_text import plain_line
 from monitor.announcements.feeds.securities import choose_security, other_codes
-from monitor.announcements.feeds.table import FEEDS, LINK_IDS, VAGUE_BODY, VAGUE_CODES, VAGUE_NAME, Feed
+from monitor.announcements.feeds.table import CRAWLERS, FEEDS, LINK_IDS, VAGUE_BODY, VAGUE_CODES, VAGUE_NAME, Feed
 from monitor.announcements.published import parse_published
 from monitor.settings.feed_fields import FIELDS, FeedFields, FieldName
 
@@ -30,6 +30,7 @@ _MOST_BITS = 10_000
 _HIGHLIGHT = re.compile(r"</?em\b[^<>]*>", re.IGNORECASE)
 _ORIGIN = re.compile(r"(?:https?:)?//[^/]*|(?:[a-z0-9-]+\.)+(?:cn|com)(?=/)", re.IGNORECASE)
 _WHOLE_CODE = re.compile(r"(?<!\d)(?:\d{6}|0\d{4})(?!\d)|[A-Za-z]")
+_SHORT_NAME = re.compile(r"[^.]{0,30}")
 _CHINESE = re.compile("[一-鿿]")
 _IN_NAMES = str.maketrans("", "", " _-\t\n\ufeff\u200b")
 
@@ -81,10 +82,11 @@ def security_of(record: dict[str, Any], feed_fields: FeedFields, *, for_sure: bo
     return {field: values for field, values in (("security_code", codes), ("short_name", names)) if values}
 
 
-def doubt_about_code(record: dict[str, Any]) -> str | None:
+def doubt_about_code(record: dict[str, Any], feed_fields: FeedFields) -> str | None:
     """For a record that gave no code: why one that it may hold was not taken."""
+    vague = set(VAGUE_CODES) - _users_names(feed_fields)
     for name, value in record.items():
-        if _fold(name) in VAGUE_CODES and read_code(_as_text(value, "id")):
+        if _fold(name) in vague and read_code(_as_text(value, "id")):
             return f"{name} is ignored: {value!r:.20} may be no security's code; if it is, name the field stock_code"
     return None
 
@@ -101,6 +103,7 @@ class _Fields:
     def __init__(self, record: dict[str, Any], feed_fields: FeedFields) -> None:
         self._record = record
         self._feed_fields = feed_fields
+        self._users = _users_names(feed_fields)
         self._folded = {_fold(name): value for name, value in record.items() if not _is_blank(value)}
         self.feed, self._names = _shape(_known_names().intersection(map(_fold, record)))
 
@@ -132,7 +135,8 @@ class _Fields:
             security = read_code(choose_security(vague, [], "")[0])
             if security and security.kinds and (is_whole and is_named if for_sure else is_whole or has_lost_zeros):
                 codes = vague
-        if not codes and not (self.feed and VAGUE_NAME in self.feed.common_words.get("short_name", ())):
+        is_feeds_word = self.feed and VAGUE_NAME in self.feed.common_words.get("short_name", ())
+        if not is_feeds_word and not (codes and all(map(_SHORT_NAME.fullmatch, names))):
             names = self._several("short_name", [VAGUE_NAME])
         if self.feed and self.feed.is_hong_kongs:
             return list(map(hong_kong.marked, hong_kong.each(codes))), hong_kong.each(names)
@@ -152,6 +156,8 @@ class _Fields:
 
     def _values(self, field: FieldName, without: Collection[str]) -> Iterator[Any]:
         """`without` leaves out some of the feeds' names, but none of the user's."""
+        common = CRAWLERS.names.get(field, ())
+        without = [*without, *(name for name in common if _fold(name) in self._users)] if self._users else without
         known = (name for name in self._names[field] if name not in without)
         for name in (field, *self._feed_fields.get(field, ()), *known):
             value = self.get(name)
@@ -162,6 +168,10 @@ class _Fields:
                     value = _step_into(_as_list(value), step)
             if value is not None:
                 yield value
+
+
+def _users_names(feed_fields: FeedFields) -> set[str]:
+    return {_fold(name) for names in feed_fields.values() for name in names}
 
 
 @cache

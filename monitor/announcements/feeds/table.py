@@ -35,6 +35,23 @@ class Feed:
     """The link of a record that has none."""
 
 
+CRAWLERS = Feed(
+    source="",
+    marks=(),
+    names={
+        "title": ("公告名称", "新闻标题"),
+        "body": ("新闻内容", "content_html", "html", "text"),
+        "published": (
+            *("published_at", "pub_time", "pub_date", "release_time", "release_date", "announcement_date"),
+            *("announce_date", "datetime", "date", "日期", "time", "时间"),
+        ),
+        "security_code": ("公司代码", "债券代码", "symbol", "code"),
+        "short_name": ("stock_name", "公司简称", "债券简称", "name"),
+        "url": ("pdf_url", "link", "新闻链接"),
+    },
+)
+"""What crawlers call their columns. Where `[feed_fields]` gives one of these words a meaning, it has no other."""
+
 FEEDS = (
     Feed(
         source="cninfo",
@@ -154,27 +171,13 @@ FEEDS = (
         link_source="hkex",
         is_hong_kongs=True,
     ),
-    Feed(  # What crawlers call their columns.
-        source="",
-        marks=(),
-        names={
-            "title": ("公告名称", "新闻标题"),
-            "body": ("新闻内容", "content_html", "html", "text"),
-            "published": (
-                *("published_at", "pub_time", "pub_date", "release_time", "release_date", "announcement_date"),
-                *("announce_date", "datetime", "date", "日期", "time", "时间"),
-            ),
-            "security_code": ("公司代码", "债券代码", "symbol", "code"),
-            "short_name": ("stock_name", "公司简称", "债券简称", "name"),
-            "url": ("pdf_url", "link", "新闻链接"),
-        },
-    ),
+    CRAWLERS,
 )
 
 VAGUE_CODES = ("symbol", "code")
 """These may hold a status or a category. They count if they hold a whole code, or have a name beside them."""
 VAGUE_NAME = "name"
-"""It may be an author's or a file's. It counts beside a code."""
+"""It may be an author's or a file's. It counts beside a code, if it is short and has no dot."""
 VAGUE_BODY = "text"
 """It may be a response's message. It counts unless records are wrapped beside it."""
 
