@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from monitor.formats.rows import HEADER_ROWS, BadRow, Headings, Row
 from monitor.formats.text import Unreadable
@@ -11,6 +11,7 @@ from monitor.formats.text import Unreadable
 DELIMITERS = ",\t;|"
 _LONGEST_HEADER = 50_000
 _HAS_CONTENT = re.compile(r"\w")
+_PARTS_CELLS = re.compile(r"[\t;|]|(?<!\d),|,(?!\d{3}(?!\d))")
 _MOST_REREADS = 10
 """Times the whole text. Each broken quotation can run to its end."""
 _PADDING = re.compile(r"(?<![^ ]\w)(?<=[一-鿿]) (?=[一-鿿]A?B?(?: |$))")
@@ -21,9 +22,7 @@ def split(lines: Sequence[str], headings: Headings, *, is_typed: bool) -> Iterat
     """The header tells the delimiter. A typed list may have none: there it is the one of most lines, or else spaces."""
     count, delimiter = best_header(lines, headings)
     if is_typed and count < 2:
-        by_spaces = max((headings(line.split()) for line in _head(lines)), default=0)
-        is_one_column = any(" " in line.strip() and headings([line]) for line in _head(lines))
-        delimiter = "," if is_one_column else " " if by_spaces > 1 else _commonest(lines)
+        delimiter = _typed_delimiter(lines, headings)
     if delimiter == " ":
         lines = [_PADDING.sub("", " ".join(line.split())) for line in lines]
     return _rows(lines, delimiter)
@@ -42,6 +41,19 @@ def best_header(lines: Sequence[str], headings: Headings) -> tuple[int, str]:
 
 def _head(lines: Sequence[str]) -> list[str]:
     return [line[:_LONGEST_HEADER] for line in islice(filter(_HAS_CONTENT.search, lines), HEADER_ROWS)]
+
+
+def _typed_delimiter(lines: Sequence[str], headings: Headings) -> str:
+    for line, below in pairwise(_head(lines)):
+        # Under a header that only spaces part, a comma is an amount's. One heading alone may be a word of a caption.
+        words, cells = line.split(), below.split()
+        is_spaced = len(words) > 1 and not _PARTS_CELLS.search(f"{line.strip()} {below.strip()}")
+        if is_spaced and headings(words) >= (1 if len(words) == len(cells) else 2):
+            return " "
+    delimiter = _commonest(lines)
+    # The space of a lone heading such as Stock Code parts nothing.
+    spaced = [line for line in lines if len(line.split()) > 1]
+    return "," if delimiter == " " and len(spaced) == 1 and headings(spaced) else delimiter
 
 
 def _commonest(lines: Sequence[str]) -> str:

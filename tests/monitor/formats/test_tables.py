@@ -84,8 +84,17 @@ def test_what_is_typed_means_the_same_in_text_and_in_cells(save, rows):
     assert list(read_securities(sheets_in(save(rows)))) == ["002991", "600991"]
 
 
-def test_header_tells_spaces_from_the_commas_of_amounts():
-    assert list(read_securities(sheets_in("代码 名称 市值\n002991 澄江精工 1,200.50".encode()))) == ["002991"]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "代码 名称 市值\n002991 澄江精工 1,200.50",
+        "市值  代码\n1,200.50  002991",
+        "My stock codes\n数量;code\n1,200;2991",
+        "My stock codes\n002991, 澄江精工, 长期",
+    ],
+)
+def test_header_tells_the_delimiter_and_a_caption_does_not(text):
+    assert list(read_securities(sheets_in(text.encode()))) == ["002991"]
 
 
 def test_zeros_that_a_cell_shows_are_part_of_its_code():
