@@ -8,18 +8,22 @@ from model.market.securities import read_code
 from model.schema import EventType
 from model.text.folding import fold
 from model.text.names import may_be_one_company
-from model.text.subjects import concerns_a_relative, concerns_the_writer, kinds_named, market_named
+from model.text.subjects import concerns_a_relative, concerns_the_writer, is_from_hong_kong, kinds_named, market_named
 from model.text.values import clean_name
 
 _INTRADAY = re.compile(r"盘中|触[发及].{0,6}临时?停")
 _CLOCK = re.compile(r"[\d点]|.时.+分")
 _FILERS_PREFIX = re.compile(r"([^:,]{2,8}):")
 """How feeds cite the filer before a title."""
+_OWN_ITEM = re.compile(r"及(?:本公司)?(?:股份|股票)?(?:继续)?(?:暂停买卖|恢复买卖|短暂停牌|停牌|复牌)$")
+"""Hong Kong's titles list matters, and a stop that is an item of its own is the filer's."""
 _OWN_EXCHANGE = ("本所", "我所")
 
 
 def complete(event: Event, event_type: EventType, document: Document, *, is_alone: bool) -> Event:
     """`is_alone` says that the document has no other event of this type."""
+    if _is_an_item_of_its_own(event, document):
+        event = replace(event, arguments=event.arguments_without("short_name"))
     arguments = dict(event.arguments)
     kinds = _kinds(event, event_type, document)
     if _is_the_feeds_security(replace(event, security_kind=_only(kinds)), kinds, document, is_alone):
@@ -35,6 +39,11 @@ def complete(event: Event, event_type: EventType, document: Document, *, is_alon
         exchange = security and security.placed(name=event.value("short_name")).exchange
         arguments["executor"] = replace(executor, value=exchange or None)
     return replace(event, arguments=arguments, security_kind=_only(kinds))
+
+
+def _is_an_item_of_its_own(event: Event, document: Document) -> bool:
+    is_filed = bool(document.security_code) and is_from_hong_kong(document) and not event.value("security_code")
+    return is_filed and event.evidence.field == "title" and bool(_OWN_ITEM.search(fold(document.title)))
 
 
 def _only(kinds: set[SecurityKind]) -> SecurityKind | None:

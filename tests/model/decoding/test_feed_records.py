@@ -42,6 +42,10 @@ CASES = {
         FILED | {"title": "“白塔转债”摘牌公告", "body": "“白塔转债”（债券代码：113991）将于2027年3月15日摘牌。"},
         ("delisting", "113991", "2027-03-15"),
     ),
+    "a stop listed after another matter in Hong Kong": (
+        {"security_code": "09991", "short_name": "澄江控股", "title": "主席辭任、延遲寄發年報及暫停買賣"},
+        ("suspension", "09991", None),
+    ),
     "a bond filed under a share": (FILED | {"title": "关于公司债券提前摘牌的公告"}, ("delisting", None, None)),
 }
 
