@@ -53,7 +53,8 @@ def pictured_characters(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], t
     for box, counts in [*((box, True) for box in boxes), *((box_of(line), False) for line in typed)]:
         left, top, right, bottom = (max(round(edge * scale), 0) for edge in box)
         is_counted[top:bottom, left:right] = counts
-    ink = (pixels.max(axis=2) < _INK) & is_counted
+    is_dark = pixels < _INK
+    ink = is_dark[:, :, 0] & is_dark[:, :, 1] & is_dark[:, :, 2] & is_counted
     return int(ink[:, 0].sum() + (ink[:, 1:] > ink[:, :-1]).sum()) / _STROKES_A_CHARACTER
 
 
@@ -73,7 +74,7 @@ def _box(one: pdfium.PdfObject, page: pdfium.PdfPage) -> Box:
 
 def _can_be_decoded(picture: pdfium.PdfImage) -> bool:
     try:
-        picture.get_bitmap().close()
+        picture.get_bitmap()
     except pdfium.PdfiumError:
         return False
     return True

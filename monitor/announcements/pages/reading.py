@@ -10,6 +10,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from monitor.announcements.pages import typed
+from monitor.announcements.pages.damage import has_damaged_stream
 from monitor.announcements.pages.furniture import PageLine, find_furniture
 from monitor.announcements.pages.halt_tables import with_labelled_cells
 from monitor.announcements.pages.layout import Line, in_reading_order, text_of, usual_size
@@ -38,15 +39,12 @@ class _Page(NamedTuple):
 def read(content: bytes, limits: Limits, warn: Callable[[str], None]) -> str:
     typed.ignore_installed_fonts()
     _limit_memory(limits.memory + len(content))
-    pages = _typed_pages(content, limits)
+    pages = _typed_pages(content, _page_count(content, limits), limits)
+    # Only a warning, since a wrong checksum need not have cost any text.
+    if b"/Encrypt" not in content and has_damaged_stream(content):
+        warn("is partly damaged, so text may be missing; download it again")
     needed = [number for number, page in enumerate(pages, 1) if page.unread]
     pictured = [number for number, page in enumerate(pages, 1) if page.has_picture]
-    if needed and limits.without_ocr:
-        others = f", like {len(needed) - 1:,} more of its {len(pages):,} pages" if needed[1:] else ""
-        raise Refused(f"page {needed[0]} {pages[needed[0] - 1].unread}{others}; {limits.without_ocr}")
-    if len(needed) > limits.ocr_pages:
-        raise Refused(f"{len(needed):,} pages that need OCR is over the limit of {limits.ocr_pages:,}")
-
     tried = [] if limits.without_ocr else [*needed, *pictured][: limits.ocr_pages]
     if tried:
         _limit_memory(limits.ocr_memory + len(content))
@@ -65,7 +63,7 @@ def read(content: bytes, limits: Limits, warn: Callable[[str], None]) -> str:
     )
 
 
-def _typed_pages(content: bytes, limits: Limits) -> list[_Page]:
+def _page_count(content: bytes, limits: Limits) -> int:
     with _open(content) as pdf:
         count = len(pdf)
         # PDFium mends such a file, and shows its lost pages as blank.
@@ -73,16 +71,30 @@ def _typed_pages(content: bytes, limits: Limits) -> list[_Page]:
             raise Refused("is a PDF that is cut short; download it again")
     if count > limits.pages:
         raise Refused(f"{count:,} pages is over the limit of {limits.pages:,}")
-    pages, length = [], 0
-    for first in range(1, count + 1, _PAGES_AN_OPENING):
-        with _open(content) as pdf:
-            for number in range(first, min(first + _PAGES_AN_OPENING, count + 1)):
-                with _page(pdf, number, limits.page_seconds) as page:
-                    pages.append(_typed_page(page))
-                length += sum(len(line.text) + 1 for line in pages[-1].lines)
-                if length > limits.characters:
-                    raise Refused(f"its text is over the limit of {limits.characters:,} characters")
+    if count > _PAGES_AN_OPENING:  # Counting is several times faster than reading.
+        length = 0
+        for _, page in _pages(content, count, limits):
+            with closing(page.get_textpage()) as text_page:
+                length += len(text_page.get_text_range().replace("\r", "")) + 1
+            _check_length(length, limits)
+    return count
+
+
+def _typed_pages(content: bytes, count: int, limits: Limits) -> list[_Page]:
+    pages, length, unread = [], 0, 0
+    for number, page in _pages(content, count, limits):
+        pages.append(found := _typed_page(page))
+        _check_length(length := length + sum(len(line.text) + 1 for line in found.lines), limits)
+        if found.unread and limits.without_ocr:
+            raise Refused(f"page {number} {found.unread}; {limits.without_ocr}")
+        if (unread := unread + bool(found.unread)) > limits.ocr_pages:
+            raise Refused(f"its pages that need OCR are over the limit of {limits.ocr_pages:,}")
     return pages
+
+
+def _check_length(length: int, limits: Limits) -> None:
+    if length > limits.characters:
+        raise Refused(f"its text is over the limit of {limits.characters:,} characters")
 
 
 def _typed_page(page: pdfium.PdfPage) -> _Page:
@@ -139,6 +151,14 @@ def _open(content: bytes) -> closing[pdfium.PdfDocument]:
     except pdfium.PdfiumError as error:
         locked = error.err_code == raw.FPDF_ERR_PASSWORD
         raise Refused("is a PDF that needs a password" if locked else "is a damaged PDF, or not a PDF") from None
+
+
+def _pages(content: bytes, count: int, limits: Limits) -> Iterator[tuple[int, pdfium.PdfPage]]:
+    for first in range(1, count + 1, _PAGES_AN_OPENING):
+        with _open(content) as pdf:
+            for number in range(first, min(first + _PAGES_AN_OPENING, count + 1)):
+                with _page(pdf, number, limits.page_seconds) as page:
+                    yield number, page
 
 
 @contextmanager

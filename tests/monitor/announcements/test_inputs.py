@@ -276,7 +276,7 @@ def test_page_numbers_and_running_headers_of_a_pdf_split_no_date(read, name, pag
     ("pages", "cause"),
     [
         (([SCAN],), f"page 1 is scanned; {pdf.INSTALL_OCR}"),
-        (([SCAN, "由扫描软件创建"], [SCAN]), f"page 1 is scanned, like 1 more of its 2 pages; {pdf.INSTALL_OCR}"),
+        (([SCAN, "由扫描软件创建"], [SCAN]), f"page 1 is scanned; {pdf.INSTALL_OCR}"),
         ((["股票停牌。"], [SCAN]), f"page 2 is scanned; {pdf.INSTALL_OCR}"),
         (([],), "is a PDF without text"),
     ],

@@ -113,7 +113,7 @@ OUTLINES = "".join(f"{x} 700 m " + f"{x + 2} 712 l {x + 4} 700 l " * 8 + "f " fo
     ("pages", "cause"),
     [
         ([picture(SCAN) + STAMP + typed("本件与原件一致，" * 4, y=820)], "page 1 is scanned"),
-        ([NOTICE, "/Form Do", picture(SCAN)], "page 2 is scanned, like 1 more of its 3 pages"),
+        ([NOTICE, "/Form Do"], "page 2 is scanned"),
         (["".join(picture(SCAN[y : y + 16], y=y / 2, height=8) for y in range(160, 320, 16))], "page 1 is scanned"),
         ([STAMP + OUTLINES], "page 1 is scanned"),
         ([STAMP + paragraph(*LINES, font="Hidden")], "page 1 has a font that hides its characters"),
@@ -174,6 +174,13 @@ def test_a_scan_that_lies_the_wrong_way_is_turned(monkeypatch, first_look):
     assert recognised(monkeypatch, first_look, [(1, 900)] * 3) == "012"
 
 
+def test_a_page_whose_drawing_is_damaged_is_not_passed_over_in_silence():
+    drawing, warnings = zlib.compress(NOTICE.encode(), 0), []
+    text = pdf_text(drawn_pdf(drawing[:-60] + bytes(60)), warn=warnings.append)
+    assert text.startswith(LINES[0]) and LINES[2] not in text
+    assert warnings == ["is partly damaged, so text may be missing; download it again"]
+
+
 def test_a_download_that_was_cut_short_is_refused():
     whole = drawn_pdf(NOTICE, NOTICE)
     assert refusal(whole[: whole.index(b"8 0 obj")] + b"trailer<</Root 1 0 R>>").startswith(
@@ -184,7 +191,7 @@ def test_a_download_that_was_cut_short_is_refused():
 @pytest.mark.parametrize(
     ("limit", "value", "pages", "cause"),
     [
-        ("MAX_OCR_PAGES", 1, [picture(SCAN)] * 2, "2 pages that need OCR is over the limit of 1"),
+        ("MAX_OCR_PAGES", 1, [picture(SCAN)] * 2, "its pages that need OCR are over the limit of 1"),
         ("MAX_TEXT_LENGTH", 50, [NOTICE] * 2, "its text is over the limit of 50 characters"),
         ("MAX_PAGE_SECONDS", 0.01, [typed("停牌") * 50_000], "a page takes over the limit of 0.01 CPU seconds"),
         ("MAX_MEMORY", 2**25, [zlib.compress(b" " * 2**26, 1)], "needs memory over the limit of 32 MiB"),
@@ -194,6 +201,12 @@ def test_a_download_that_was_cut_short_is_refused():
 def test_a_pdf_past_a_limit_is_refused(monkeypatch, limit, value, pages, cause):
     monkeypatch.setattr(pdf, limit, value)
     assert cause in refusal(drawn_pdf(*pages))
+
+
+def test_a_long_file_is_counted_before_it_is_read(monkeypatch):
+    monkeypatch.setattr(pdf, "MAX_TEXT_LENGTH", 50)
+    content = drawn_pdf(picture(SCAN), *[NOTICE] * 100)
+    assert refusal(content, ocr=False) == "its text is over the limit of 50 characters"
 
 
 def test_the_caller_can_bound_the_time_and_turn_ocr_off():
