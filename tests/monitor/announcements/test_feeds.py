@@ -219,7 +219,7 @@ async def test_extract_takes_the_users_names_and_goes_on_past_a_scan(own_names, 
     (tmp_path / "a.pdf").write_bytes(pdf_of([SCAN]))
     (tmp_path / "b.json").write_bytes(encode(own_record(1, "002991")))
     status, output, errors = await dlemc("extract", tmp_path / "a.pdf", tmp_path / "b.json", "--json")
-    assert (status, errors) == (1, f"{tmp_path}/a.pdf: is a scanned PDF, or has no text; run it through OCR first\n")
+    assert (status, errors) == (1, f"{tmp_path}/a.pdf: page 1 is scanned, and OCR cannot read it\n")
     assert (json.loads(output)["id"], json.loads(output)["events"][0]["type"]) == ("1", "suspension")
     assert [(one.title, one.security_code, str(one.published)) for one in seen] == [(TITLE, "002991", "2026-03-06")]
 
