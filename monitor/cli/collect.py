@@ -44,7 +44,7 @@ def collect(
     if check:
         print(asyncio.run(process.check(settings)))
     elif folder:
-        asyncio.run(process.follow_folder(settings, folder.resolve()))
+        process.run_until_stopped(process.follow_folder(settings, folder.resolve()))
     elif since:
         if since > (until := until or cninfo.today()):
             raise MonitorError(f"--since {since} is after {until}")
@@ -54,4 +54,4 @@ def collect(
             print(f"{owed} PDFs could not be fetched yet; run the same command later")
         raise typer.Exit(1 if lost or owed else 0)
     else:
-        asyncio.run(process.follow_cninfo(settings))
+        process.run_until_stopped(process.follow_cninfo(settings))

@@ -15,7 +15,7 @@ from monitor import metrics
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.files import Problem, read_announcements
 from monitor.announcements.files.folders import list_files
-from monitor.collector import pdf_reader
+from monitor.collector import whole_files
 from monitor.collector.outlet import Outlet
 from monitor.collector.state import State
 from monitor.errors import describe
@@ -72,17 +72,15 @@ class Folder:
         if _key_of(file) != key or _is_open_for_writing(file) or not (size := _size_of(file)):
             return False
         try:
-            if size > pdf_reader.MAX_FILE_BYTES:
-                self._outlet.give_up(f"{file}: is over {pdf_reader.MAX_FILE_BYTES:,} bytes; use `dlemc publish`")
-            elif file.suffix.lower() != ".pdf":
+            if size > whole_files.MAX_FILE_BYTES:
+                self._outlet.give_up(f"{file}: is over {whole_files.MAX_FILE_BYTES:,} bytes; use `dlemc publish`")
+            elif file.suffix.lower() != ".pdf" or whole_files.is_whole_pdf(file):
                 await self._send(read_announcements([file], self._feed_fields))
-            elif pdf_reader.is_whole_pdf(file):
-                await self._send(iter(await pdf_reader.read_pdf(file)))
             elif age < CUT_PDF_SECONDS:
                 return False
             else:
                 self._outlet.give_up(f"{file}: is not a whole PDF")
-        except (PermissionError, ChildProcessError) as error:
+        except PermissionError as error:
             self._outlet.give_up(f"{file}: {describe(error)}")
         return True
 

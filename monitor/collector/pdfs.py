@@ -11,8 +11,9 @@ from yarl import URL
 
 from monitor import metrics
 from monitor.announcements.announcement import Announcement
-from monitor.announcements.files import Problem
-from monitor.collector import pdf_reader
+from monitor.announcements.files.pdf import pdf_text
+from monitor.announcements.files.records import Unreadable
+from monitor.collector import whole_files
 from monitor.collector.outlet import Outlet
 from monitor.collector.site import Refused, Site, TooLarge
 from monitor.collector.state import OwedPdf, State
@@ -23,6 +24,7 @@ from monitor.waiting import wait_at_most
 log = structlog.get_logger(__name__)
 
 DOWNLOAD_SECONDS = 120
+READ_SECONDS = 300
 RETRY_SECONDS = (5, 20, 60, 300, 900, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600)
 """After each failure of one PDF. Then it is given up."""
 MAX_REFUSED_FILES = 3
@@ -63,7 +65,10 @@ class Pdfs:
                 self._try_later(pdf, str(error))
                 if len(self._refused) >= MAX_REFUSED_FILES:
                     raise
-            except (Unavailable, ChildProcessError) as error:
+            except Unreadable as error:
+                # Once more, since its reader may have been killed from outside.
+                (self._give_up if pdf.tries else self._try_later)(pdf, str(error))
+            except Unavailable as error:
                 self._try_later(pdf, str(error))
             else:
                 self._state.settle(pdf)
@@ -73,17 +78,19 @@ class Pdfs:
         metrics.COLLECTOR_PDFS_OWED.set(self._state.pdfs_owed)
         with tempfile.NamedTemporaryFile(prefix="dlemc-", suffix=".pdf", buffering=0) as file:
             path = path_of_pdf(announcement) or ""
-            await self._site.fetch(path, None, file.write, pdf_reader.MAX_FILE_BYTES, DOWNLOAD_SECONDS)
+            await self._site.fetch(path, None, file.write, whole_files.MAX_FILE_BYTES, DOWNLOAD_SECONDS)
             self._site.succeed()
             self._refused.clear()
-            if not pdf_reader.is_whole_pdf(Path(file.name)):
+            if not whole_files.is_whole_pdf(Path(file.name)):
                 raise Unavailable("the download is an error page, or was cut short")
-            found = await pdf_reader.read_pdf(Path(file.name))
-        for one in found:
-            if isinstance(one, Announcement):
-                await self._outlet.send([replace(announcement, body=one.body)])
-            else:
-                self._outlet.report(Problem(announcement.url or "", one.cause, one.skipped))
+            file.seek(0)
+            content = file.read()
+
+        def warn(cause: str) -> None:
+            log.warning("collected in part", cause=f"{announcement.url}: {cause}")
+
+        body = await asyncio.to_thread(pdf_text, content, seconds=READ_SECONDS, warn=warn)
+        await self._outlet.send([replace(announcement, body=body)])
 
     def _try_later(self, pdf: OwedPdf, cause: str) -> None:
         if pdf.tries >= len(RETRY_SECONDS):

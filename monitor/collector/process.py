@@ -1,13 +1,14 @@
 """The collector's four ways to run. It may be ended at any moment, since it notes only what is done."""
 
 import asyncio
+import os
 import signal
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import closing
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import structlog
 
@@ -29,6 +30,11 @@ log = structlog.get_logger(__name__)
 
 REFUSAL_SECONDS = 3600
 """How long it sends no request after a refusal, however often a supervisor restarts it."""
+
+
+def run_until_stopped(following: Coroutine[Any, Any, None]) -> NoReturn:
+    asyncio.new_event_loop().run_until_complete(following)
+    os._exit(0)  # An ordinary exit would wait for a PDF that is being read.
 
 
 async def follow_cninfo(settings: Settings) -> None:

@@ -100,6 +100,8 @@ async def test_a_broker_that_caps_its_messages_gets_topics_within_the_cap(capped
         await rig.warm_up()
         assert await rig.discrepancies() == []
 
-        (tmp_path / "large.json").write_text(f'{{"id": "large", "body": "{os.urandom(MESSAGE_CAP).hex()}"}}')
+        (tmp_path / "large.json").write_text(
+            f'{{"id": "large", "title": "甲", "attachment": "{os.urandom(MESSAGE_CAP).hex()}"}}'
+        )
         refusal = await rig.command("publish", str(tmp_path / "large.json"), status=1)
         assert "large: larger than the max.message.bytes" in refusal

@@ -1,7 +1,6 @@
 """The collector between a stand-in for cninfo and real Kafka."""
 
 import asyncio
-import os
 import time
 
 import aiohttp
@@ -9,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from monitor.announcements import publisher
-from monitor.collector import cninfo, pdf_reader, process
+from monitor.collector import cninfo, process, whole_files
 from monitor.collector.search import PATH
 from monitor.errors import MonitorError, Unavailable
 from monitor.settings import Settings
@@ -118,7 +117,7 @@ async def test_a_refusal_stops_it_and_a_restart_asks_nothing(service, topic, log
 
 
 async def test_it_fetches_from_no_other_host_and_gives_up_by_name(service, topic, monkeypatch, logs):
-    monkeypatch.setattr(pdf_reader, "MAX_FILE_BYTES", 2 * len(PDF))
+    monkeypatch.setattr(whole_files, "MAX_FILE_BYTES", 2 * len(PDF))
     service.files["/elsewhere.pdf"] = PDF
     service.add(TITLE, link=f"{service.url}/elsewhere.pdf")
     moved, large = service.add(TITLE), service.add(TITLE, pdf=PDF * 3)
@@ -134,13 +133,6 @@ async def test_it_fetches_from_no_other_host_and_gives_up_by_name(service, topic
     for cause, (link, words) in zip(causes(), expected, strict=True):
         assert link in cause and words in cause
     assert "/elsewhere.pdf" not in service.downloads and not any(one.body for one in await topic.read())
-
-
-async def test_a_pdf_that_takes_too_long_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr(pdf_reader, "READ_SECONDS", 1)
-    os.mkfifo(tmp_path / "endless.pdf")
-    [problem] = await pdf_reader.read_pdf(tmp_path / "endless.pdf")
-    assert problem.cause == "was not read in 1 s"
 
 
 async def test_a_watchlist_narrows_it_and_a_new_holding_gets_its_recent_notices(service, topic, monkeypatch, tmp_path):
