@@ -7,6 +7,7 @@ import typer
 
 from monitor.cli.days import parse_day
 from monitor.errors import MonitorError
+from monitor.terminal import tell
 
 
 def collect(
@@ -41,6 +42,8 @@ def collect(
     settings = Settings.load()
     settings = settings.model_copy(update={"collect_watchlist": watchlist or settings.collect_watchlist})
     configure_logging(settings.log_level)
+    if unknown := Settings.unknown_variables():
+        tell(f"warning: these variables are not settings, and are ignored: {', '.join(unknown)}")
     if check:
         print(asyncio.run(process.check(settings)))
     elif folder:
@@ -51,7 +54,7 @@ def collect(
         sent, lost, owed = asyncio.run(process.backfill(settings, since, until))
         print(f"published {sent} to {settings.input_topic}" + (f", gave up {lost}" if lost else ""))
         if owed:
-            print(f"{owed} PDFs could not be fetched yet; run the same command later")
+            print(f"{owed} PDFs could not be fetched yet; run the same command to try them again")
         raise typer.Exit(1 if lost or owed else 0)
     else:
         process.run_until_stopped(process.follow_cninfo(settings))

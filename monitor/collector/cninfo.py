@@ -77,6 +77,7 @@ class Cninfo:
 
     async def backfill(self, first_day: date, last_day: date) -> None:
         self._most_failures = BACKFILL_FAILURES
+        self._state.hasten_pdfs()
         held = digest(*sorted(map(str, self._selection.items))).hex
         for day in _days(first_day, last_day):
             for market in self._settings.collect_markets:

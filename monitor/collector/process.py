@@ -75,6 +75,7 @@ async def backfill(settings: Settings, first_day: date, last_day: date) -> tuple
 
 async def check(settings: Settings) -> str:
     """One request, over days that cannot all be holidays."""
+    _selection(settings)  # A bad watchlist is an error here too.
     query = Query(settings.collect_markets[0], cninfo.today() - cninfo.DAYS_AHEAD, cninfo.today() + cninfo.DAYS_AHEAD)
     page = await search(cninfo.Sites.of(settings).search, query, 1)
     try:

@@ -15,6 +15,7 @@ USER_AGENT = f"dlemc-monitor/{version('dlemc-monitor')} (reads public announceme
 BACKOFF_SECONDS = (5, 15, 30, 60, 120, 300, 600)
 MAX_RETRY_AFTER_SECONDS = 3600
 _REFUSALS = (401, 403, 451)
+_THROTTLES = (429, 503)
 
 
 class Refused(MonitorError):
@@ -36,8 +37,14 @@ class Site:
         self._spacing = 60 / requests_per_minute
         self._turn = asyncio.Lock()
         self._next_at = 0.0
-        self.failures = 0
-        """In a row."""
+        self._failed: set[object] = set()
+        self._file: str | None = None
+        """The path of the download that is under way."""
+
+    @property
+    def failures(self) -> int:
+        """In a row. One file counts once, so that a broken one does not slow the others."""
+        return len(self._failed)
 
     async def fetch(
         self, path: str, form: Mapping[str, str] | None, keep: Callable[[bytes], object], limit: int, seconds: float
@@ -45,6 +52,7 @@ class Site:
         """Hands the answer to `keep`, piece by piece. `path` cannot change the host, and neither can a redirect."""
         async with self._turn:
             await asyncio.sleep(self._next_at - time.monotonic())
+            self._file = None if form else path
             try:
                 async with asyncio.timeout(seconds):
                     await self._request(self._address.with_path(path), form, keep, limit)
@@ -57,12 +65,12 @@ class Site:
 
     def succeed(self) -> None:
         """Only the caller can tell an answer from an error page."""
-        self.failures = 0
+        self._failed.clear()
 
     def fail(self, cause: str, at_least: float = 0) -> Unavailable:
         metrics.COLLECTOR_FAILURES.labels(self.name).inc()
-        self._pause(max(at_least, BACKOFF_SECONDS[: self.failures + 1][-1]))
-        self.failures += 1
+        self._failed.add(self._file or object())
+        self._pause(max(at_least, BACKOFF_SECONDS[: self.failures][-1]))
         return Unavailable(f"{self._address.host}: {cause}")
 
     def _pause(self, seconds: float) -> None:
@@ -80,6 +88,8 @@ class Site:
                 raise Refused(f"{url.host} refuses our requests with HTTP {status}")
             if status == 404 and not form:
                 raise NotThere(f"{url.host}: HTTP 404")
+            if status in _THROTTLES:
+                self._file = None
             if status != 200:
                 asked = response.headers.get("Retry-After", "")
                 raise self.fail(

@@ -84,6 +84,9 @@ class State:
         change = "UPDATE owed_pdfs SET tries = tries + 1, due_at = ?3 WHERE job = ?1 AND key = ?2"
         self._run(change, pdf.key, time.time() + seconds)
 
+    def hasten_pdfs(self) -> None:
+        self._run("UPDATE owed_pdfs SET tries = 0, due_at = ?2 WHERE job = ?1", time.time())
+
     def settle(self, pdf: OwedPdf) -> None:
         self._run("DELETE FROM owed_pdfs WHERE job = ? AND key = ?", pdf.key)
 

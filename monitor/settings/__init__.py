@@ -71,7 +71,7 @@ class Settings(BaseSettings):
     screen: bool = True
     model_timeout: Seconds = 300
 
-    collect_markets: Annotated[tuple[Market, ...], NoDecode, Field(min_length=1)] = ("shares",)
+    collect_markets: Annotated[tuple[Market, ...], NoDecode] = ("shares",)
     collect_watchlist: Path | None = None
     collect_interval: Seconds = 30
     collect_requests_per_minute: float = Field(30, gt=0, le=60_000)
@@ -159,6 +159,13 @@ class Settings(BaseSettings):
         if isinstance(value, str):
             return value.replace("，", " ").replace("、", " ").replace(",", " ").split()
         return value
+
+    @field_validator("collect_markets")
+    @classmethod
+    def _check_markets(cls, markets: tuple[Market, ...]) -> tuple[Market, ...]:
+        if not markets:
+            raise ValueError("name at least one market")
+        return markets
 
     @field_validator("feed_fields", mode="before")
     @classmethod

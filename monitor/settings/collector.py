@@ -1,16 +1,25 @@
 """The settings of `dlemc collect` that need more than a type."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator
 
 SEARCH_URL = "https://www.cninfo.com.cn"
 FILES_URL = "https://static.cninfo.com.cn"
 
 Market = Literal["shares", "funds", "bonds", "neeq", "hongkong"]
-Origin = Annotated[str, Field(pattern=r"^https?://[\w.-]+(:\d{1,5})?/?$")]
+
+
+def _check_origin(url: str) -> str:
+    if not re.fullmatch(r"https?://[\w.-]+(:\d{1,5})?/?", url):
+        raise ValueError("expected http:// or https://, a host and perhaps a port, with no path")
+    return url
+
+
+Origin = Annotated[str, AfterValidator(_check_origin)]
 
 
 def default_state_file() -> Path:

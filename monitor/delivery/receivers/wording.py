@@ -121,7 +121,9 @@ class Wording:
 
     def _changes(self, event: dict[str, Any]) -> list[str]:
         lines = []
-        if previous := event.get("previous"):
+        # A body that follows its title adds many roles. That they were unknown is no news, but for the date.
+        was = event.get("previous") or {}
+        if previous := {role: value for role, value in was.items() if value or role == "effective_date"}:
             roles = sorted(previous, key=lambda role: not role.startswith("effective_"))
             values = {role: self._typed(role, previous[role] or self._say("no date")) for role in roles}
             before = [f"{self._role(role)} {value}" for role, value in values.items()]

@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from monitor.announcements import publisher
-from monitor.collector import cninfo, process, whole_files
+from monitor.collector import cninfo, pdfs, process, site, whole_files
 from monitor.collector.search import PATH
 from monitor.errors import MonitorError, Unavailable
 from monitor.settings import Settings
@@ -133,6 +133,23 @@ async def test_it_fetches_from_no_other_host_and_gives_up_by_name(service, topic
     for cause, (link, words) in zip(causes(), expected, strict=True):
         assert link in cause and words in cause
     assert "/elsewhere.pdf" not in service.downloads and not any(one.body for one in await topic.read())
+
+
+async def test_one_broken_pdf_does_not_slow_the_others(service, topic, monkeypatch):
+    monkeypatch.setattr(site, "BACKOFF_SECONDS", (0.01, 3600))
+    service.script[service.add(TITLE)] += [web.Response(status=500) for _ in range(6)]
+    async with topic.fed_by(follow()):
+        await eventually(lambda: len(service.downloads) > 3)
+        service.add(TITLE, pdf=PDF)
+        assert (await topic.reaches(3))[-1].body
+
+
+async def test_a_second_backfill_fetches_at_once_what_the_first_could_not(service, topic, monkeypatch):
+    monkeypatch.setattr(pdfs, "RETRY_SECONDS", (3600,))
+    link = service.add(TITLE, on=day(-5))
+    assert await process.backfill(Settings.load(), day(-5), day(-5)) == (1, 0, 1)
+    service.files[link] = PDF
+    assert await process.backfill(Settings.load(), day(-5), day(-5)) == (1, 0, 0)
 
 
 async def test_a_watchlist_narrows_it_and_a_new_holding_gets_its_recent_notices(service, topic, monkeypatch, tmp_path):

@@ -53,6 +53,11 @@ def test_corrections_say_what_they_replace():
     assert said(alert("retracted")).startswith("【撤回：停牌】*ST岚湖 605971\n此前的提醒作废")
 
 
+def test_an_update_does_not_list_the_details_that_it_only_adds():
+    previous = dict.fromkeys(("effective_date", "executor", "duration"))
+    assert "\nBefore: Effective date not stated\n" in said(alert("updated", more={"previous": previous}), language="en")
+
+
 def test_what_is_unknown_is_said_to_be():
     about = dict.fromkeys(["title", "url", "published"])
     bare = alert(type="buyback", security_code=None, short_name=None, effective_date=None, about=about)
