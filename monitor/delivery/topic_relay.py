@@ -5,8 +5,10 @@ Each topic has its own lock, transaction and producer, so that one that hangs ho
 
 import asyncio
 import time
+from collections.abc import Sequence
 from functools import partial
-from itertools import count
+from itertools import count, takewhile
+from uuid import UUID
 
 import structlog
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -18,8 +20,8 @@ from monitor.delivery.relay import BUSY_SECONDS, POLL_SECONDS, Relay
 from monitor.identifiers import digest
 from monitor.settings import Settings
 from monitor.settings.rules import KAFKA
-from monitor.store import outbox
-from monitor.store.database import Database, require_writable
+from monitor.store import attempts, outbox
+from monitor.store.database import Database, has_synchronous_standby, require_writable
 from monitor.store.locks import try_lock
 from monitor.waiting import wait_at_most
 
@@ -45,9 +47,10 @@ class TopicRelay(Relay):
                 finishing = self._finishing
                 for topic in [topic for topic, task in self._rounds.items() if task.done()]:
                     self._rounds.pop(topic).result()
-                for topic in await self._database.persist(partial(outbox.owed_destinations, receiver=KAFKA)):
+                topics, has_standby = await self._database.persist(_look_for_work)
+                for topic in topics:
                     if topic not in self._rounds and self._resting.get(topic, 0) <= time.monotonic():
-                        self._rounds[topic] = asyncio.create_task(self._take_round(topic))
+                        self._rounds[topic] = asyncio.create_task(self._take_round(topic, has_standby))
                         self._rounds[topic].add_done_callback(lambda _: self.wake())
                 if finishing and not self._rounds:
                     return
@@ -60,9 +63,10 @@ class TopicRelay(Relay):
     async def close(self) -> None:
         await asyncio.gather(*(receiver.close() for receiver in self._receivers.values()))
 
-    async def _take_round(self, topic: str) -> None:
+    async def _take_round(self, topic: str, has_standby: bool) -> None:
+        safe = await self._database.persist(partial(_await_standby, topic)) if has_standby else None
         for tries in count(1):
-            if (outcomes := await self._database.persist(partial(self._send, topic))) is not None:
+            if (outcomes := await self._database.persist(partial(self._send, topic, safe))) is not None:
                 break
             await asyncio.sleep(min(BUSY_SECONDS * tries, POLL_SECONDS))
         self._count(outcomes or [])
@@ -70,11 +74,13 @@ class TopicRelay(Relay):
             self._resting[topic] = time.monotonic() + REST_SECONDS
             log.warning("alerts delayed", destination=topic, cause=causes[0])
 
-    async def _send(self, topic: str, connection: AsyncConnection) -> list[Outcome] | None:
+    async def _send(self, topic: str, safe: set[UUID] | None, connection: AsyncConnection) -> list[Outcome] | None:
         """None if another daemon is sending. One at a time does, which keeps the alerts in order."""
         if not await try_lock(connection, digest("relay", KAFKA, topic)):
             return None
         deliveries = await outbox.unsent(connection, KAFKA, topic, MAX_DELIVERIES)
+        if safe is not None:
+            deliveries = list(takewhile(lambda delivery: delivery.alert_id in safe, deliveries))
         if not deliveries:
             return []
         await require_writable(connection)  # Or each try would send the same alerts again and fail to mark them.
@@ -83,3 +89,18 @@ class TopicRelay(Relay):
             outcomes = await receiver.send(deliveries)
         await outbox.record(connection, KAFKA, outcomes)
         return outcomes
+
+
+async def _look_for_work(connection: AsyncConnection) -> tuple[Sequence[str], bool]:
+    topics = await outbox.owed_destinations(connection, KAFKA)
+    return topics, bool(topics) and await has_synchronous_standby(connection)
+
+
+async def _await_standby(topic: str, connection: AsyncConnection) -> set[UUID]:
+    """The alerts that a failover cannot undo, once this has committed.
+
+    A commit that gave up waiting for the standby shows all the same. Only a transaction that writes waits in its turn.
+    """
+    deliveries = await outbox.unsent(connection, KAFKA, topic, MAX_DELIVERIES)
+    await attempts.forget(connection, [await attempts.add_blank(connection)])
+    return {delivery.alert_id for delivery in deliveries}

@@ -131,6 +131,10 @@ async def require_writable(connection: AsyncConnection) -> None:
         raise Unavailable("PostgreSQL (DLEMC_DATABASE_URL) is read-only")
 
 
+async def has_synchronous_standby(connection: AsyncConnection) -> bool:
+    return bool(await connection.scalar(text("SELECT current_setting('synchronous_standby_names')")))
+
+
 async def _connect(url: str, timeout: float, patient: bool) -> Any:  # noqa: ASYNC109
     """asyncpg reads the URL itself, so sslmode, sslrootcert and lists of hosts mean what they do in psql."""
     try:

@@ -46,18 +46,21 @@ async def standby_is_promoted(rig):
 
 
 async def primary_is_cut_off_and_replaced(rig):
-    """A commit that gave up waiting for the standby shows on the primary, and is lost with it."""
-    before, claims, listing = await rig.committed(), await rig.count("attempts"), rig.traffic.notice("listing")
+    """A commit that gave up waiting for the standby shows on the primary, and is lost with it.
+
+    An alert sent from it would be made anew after the failover, with another time.
+    """
+    before, claims, halt = await rig.committed(), await rig.count("attempts"), rig.traffic.notice("suspension")
 
     async def is_being_read():
         return await rig.count("attempts") > claims
 
     with rig.switch("wait"):
-        await rig.send([listing])
+        await rig.send([halt])
         await rig.until(is_being_read, "the model to have the message")
         await asyncio.to_thread(rig.sandbox.standby.crash)
     try:
-        await rig.until(lambda: rig.stored([listing]), "a commit to give up on the standby")
+        await rig.until(lambda: rig.stored([halt]), "a commit to give up on the standby")
         await asyncio.sleep(2 * float(rig.settings["DLEMC_DATABASE_TIMEOUT"]))
         assert await rig.committed() == before
     finally:
