@@ -12,6 +12,7 @@ import structlog
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.util import await_
 
 from monitor.errors import MonitorError, Unavailable, describe
 from monitor.settings import Settings
@@ -30,6 +31,9 @@ _SET_DEADLINES = text("""
     SELECT set_config('statement_timeout', :statement, true),
            set_config('idle_in_transaction_session_timeout', :idle, true)
 """)
+
+_UNNAMED = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": lambda: ""}
+"""Slower, but behind PgBouncer a connection lasts for one transaction, so no statement can be kept."""
 
 # SQLSTATE prefixes. A value too large for an index is 54000, which looks like an operational error and is not.
 _BAD_RECORD = ("22", "54")
@@ -72,18 +76,27 @@ class Database:
         }
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
-            connect_args={
-                "async_creator_fn": partial(_connect, url, timeout, patient),
-                # Behind PgBouncer a connection lasts for one transaction, so no statement may be kept by name.
-                "prepared_statement_cache_size": 0,
-                "prepared_statement_name_func": lambda: "",
-            },
+            creator=partial(self._open, url, timeout, patient),
             max_overflow=-1,  # Each alert topic that hangs holds a connection, and the writer must still get one.
             isolation_level="READ COMMITTED",  # What is read after taking a lock must be what its last holder wrote.
             pool_pre_ping=True,
             hide_parameters=True,
             json_serializer=partial(json.dumps, ensure_ascii=False),
         )
+
+    def _open(self, url: str, timeout: float, patient: bool) -> Any:
+        connection = await_(_connect(url, timeout, patient))
+        try:
+            # A pooler greets its clients with a process number of its own making.
+            is_pooled = await_(connection.fetchval("SELECT pg_backend_pid()")) != connection.get_server_pid()
+        except BaseException:
+            connection.terminate()
+            raise
+
+        async def opened() -> Any:
+            return connection
+
+        return self._engine.dialect.loaded_dbapi.connect(async_creator_fn=opened, **(_UNNAMED if is_pooled else {}))
 
     async def __aenter__(self) -> Self:
         return self
