@@ -22,8 +22,8 @@ from monitor.waiting import wait_at_most
 log = structlog.get_logger(__name__)
 
 MAX_JOBS = 256
-MAX_TIMEOUTS = 3
-"""Of one message alone, while the database takes a known good one in between."""
+MAX_FAILURES = 3
+"""Of one message alone, while the database takes a known good one in between. One may be chance."""
 REFRESH_SECONDS = 1.0
 FOLLOW_AGAIN_SECONDS = 60
 
@@ -83,21 +83,17 @@ class Writer:
 
     async def _store(self, jobs: list[Job]) -> None:
         """A batch that fails is halved until the failure is gone or has one owner."""
-        timeouts = 0
+        failures = 0
         while failure := await self._try_to_commit(jobs):
             if len(jobs) > 1:
                 await self._store(jobs[: len(jobs) // 2])
                 await self._store(jobs[len(jobs) // 2 :])
                 return
-            if isinstance(failure, TimedOut):
-                timeouts = timeouts + 1 if await self._stores_known_good() else 0
-                if timeouts < MAX_TIMEOUTS or jobs[0].rejection:
-                    continue
-            elif jobs[0].rejection:
+            if jobs[0].rejection and not isinstance(failure, TimedOut):
                 raise failure
-            elif not await self._stores_known_good():
-                continue
-            jobs[0].rejection = Rejection("unstorable", describe(failure))
+            failures = failures + 1 if await self._stores_known_good() else 0
+            if failures >= MAX_FAILURES and not jobs[0].rejection:
+                jobs[0].rejection = Rejection("unstorable", describe(failure))
 
     async def _stores_known_good(self) -> bool:
         """False while the database is away. Any other failure is ours, and must not cost the input."""

@@ -29,6 +29,7 @@ MAX_PAUSE_SECONDS = 2
 # For each transaction, since PgBouncer refuses them at the start of a connection.
 _SET_DEADLINES = text("""
     SELECT set_config('statement_timeout', :statement, true),
+           set_config('lock_timeout', :lock, true),
            set_config('idle_in_transaction_session_timeout', :idle, true)
 """)
 
@@ -72,6 +73,8 @@ class Database:
         url, timeout = settings.database_url.get_secret_value(), settings.database_timeout
         self._deadlines = {
             "statement": "0" if patient else f"{timeout * 1000:.0f}",
+            # Sooner, so that waiting for another's lock counts as an outage, and never against a message.
+            "lock": "0" if patient else f"{timeout * 500:.0f}",
             "idle": f"{(timeout + IDLE_IN_TRANSACTION_SECONDS) * 1000:.0f}",
         }
         self._engine = create_async_engine(

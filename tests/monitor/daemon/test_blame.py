@@ -1,5 +1,7 @@
 """No message stops the daemon, and no fault of the daemon's own costs a message."""
 
+import asyncio
+
 import pytest
 from sqlalchemy import text
 
@@ -109,3 +111,27 @@ async def test_a_list_that_cannot_be_applied_stops_nothing(system, store, monkey
     async with system.daemon(securities=tmp_path / "all.csv"):
         await system.commits(1)
     assert [entry["error"] for entry in logs if "the lists" in entry["event"]] == ["KeyError: 'a slip'"]
+
+
+async def test_a_failure_that_does_not_come_again_sets_nothing_aside(system, store, monkeypatch):
+    slips = ["n0"]
+    break_step(monkeypatch, "the book", lambda name: name in slips and slips.pop())
+    await system.send(*notices(1))
+    async with system.daemon():
+        await system.commits(1)
+    assert (slips, await store.count("announcements"), await store.count("dead_letters")) == ([], 1, 0)
+
+
+async def test_waiting_for_a_frozen_daemons_lock_sets_nothing_aside(system, store):
+    [notice] = notices(1)
+    async with system.daemon(database_timeout=1):
+
+        async def freeze_with_the_lock(connection):
+            await transaction.store_batch(connection, [finished_job(notice | {"id": "other"})], "1", store.keeper)
+            await system.send(notice)
+            await store.reaches("pg_locks WHERE NOT granted", 1)
+            await asyncio.sleep(5)  # More than three timeouts.
+
+        await store.database.attempt(freeze_with_the_lock)
+        await system.commits(1)
+    assert (await store.count("announcements"), await store.count("dead_letters")) == (2, 0)
