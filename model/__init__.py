@@ -9,10 +9,11 @@ from model.market.securities import Exchange, Security, read_code
 from model.network.config import DEFAULT_ENCODER, LinkerName, NetworkConfig, Precision, Variant
 from model.runtime.reading import Reading
 from model.schema import DEFAULT_MODEL, Schema, ValueKind
+from model.text.dates import DateReader
 from model.text.folding import fold
 from model.text.names import is_cut_short, name_stem
 from model.text.subjects import kinds_named, market_named
-from model.text.values import clean_name, trading_days_in
+from model.text.values import clean_name, trading_days_in, typed_value
 
 __all__ = [
     "BEIJING",
@@ -24,6 +25,7 @@ __all__ = [
     "USUAL_CALENDAR",
     "Argument",
     "DataError",
+    "DateReader",
     "Document",
     "DocumentRefused",
     "Event",
@@ -51,4 +53,5 @@ __all__ = [
     "read_code",
     "render_page",
     "trading_days_in",
+    "typed_value",
 ]

@@ -1,13 +1,9 @@
 """One book for each security, and the directory of securities. The SQL is in migrations/sql/v0006."""
 
-from pathlib import Path
-
-from alembic import op
+from migrations.scripts import run_scripts
 
 revision = "0006"
 down_revision = "0005"
-
-SCRIPTS = Path(__file__).parents[1] / "sql" / "v0006"
 
 _EXCHANGE = "SSE, SZSE, BSE, NEEQ or HKEX; null if unknown."
 _DISPUTED = "Notices disagree on whether it trades, and none corrects the other. It counts as stopped."
@@ -43,11 +39,4 @@ COMMENTS = {
 
 
 def upgrade() -> None:
-    run = op.get_bind().exec_driver_sql
-    # The functions keep this path, so that they find the tables whoever calls them.
-    run("SELECT set_config('search_path', quote_ident(current_schema()) || ', pg_temp', true)")
-    scripts = [script.read_text(encoding="utf-8") for script in sorted(SCRIPTS.glob("*.sql"))]
-    comments = " ".join(f"COMMENT ON {target} IS $${comment}$$;" for target, comment in COMMENTS.items())
-    for script in (*scripts, comments):
-        # The driver takes one statement at a time, and EXECUTE any number.
-        run(f"DO $do$ BEGIN EXECUTE $script${script}$script$; END $do$")
+    run_scripts("v0006", " ".join(f"COMMENT ON {target} IS $${comment}$$;" for target, comment in COMMENTS.items()))

@@ -28,6 +28,7 @@ class _Change:
     removed: Sequence[Entry] = ()
     added: Sequence[Entry] = ()
     successors: dict[UUID, Entry] = field(default_factory=dict)
+    is_history: bool | None = None
 
     def __post_init__(self) -> None:
         self.facts = [fact for chapter in self.after for fact in chapter.facts]
@@ -63,7 +64,8 @@ class Difference:
         removed = self._books.entries_of(filing.origin.identity)
         added = [entry.filed(self._directory) for entry in filing.entries]
         before, after = self._books.change(removed, added)
-        change = _Change(before, after, filing.is_muted, filing.origin, removed, added, pair(removed, added))
+        successors = pair(removed, added)
+        change = _Change(before, after, filing.is_muted, filing.origin, removed, added, successors, filing.is_history)
         self._announce(change, self._follow(change))
 
     def refile(self, entries: Iterable[Entry], *, is_muted: bool, is_live: bool) -> None:
@@ -100,6 +102,8 @@ class Difference:
     def _match(self, chain: Chain, change: _Change) -> Fact | None:
         day = value(chain.event, "effective_date")
         facts = [fact for event_id in chain.links if (fact := change.fact_of.get(change.heir(event_id)))]
+        moves = (fact.ruling.moved_to for fact in facts if fact.ruling)
+        facts += [change.fact_of[entry_id] for entry_id in moves if entry_id in change.fact_of]
         if not chain.links:  # Its events went without a word, in a backfill or a quiet reprocessing.
             facts = [fact for fact in change.facts if self._is_told_by(chain, fact)]
 
@@ -124,7 +128,10 @@ class Difference:
         if chain.terms is None:
             chain.terms = terms
         basis = own or fact.lead
-        if self._differ(chain.terms, terms) or (own and self._is_revised(chain, own, fact, change)):
+        is_revised = (own and self._is_revised(chain, own, fact, change)) or _is_decided_anew(
+            chain, basis, fact, change
+        )
+        if is_revised or self._differ(chain.terms, terms):
             event = as_told(basis, fact)
             if details(event) != details(chain.event) and self._may_correct(chain, "updated", basis.id, change):
                 chain.terms, chain.stated_by = terms, basis.origin.identity
@@ -188,7 +195,7 @@ class Difference:
                 heard = [one for one in wanting if one in chain.receivers and (is_own or one not in chain.refused_by)]
                 self._suppress(change, entry.id, event, "created", () if is_own else heard, "repeat", chain)
                 wanting = [one for one in wanting if one not in heard]
-            if change.is_muted or rules.is_too_old(entry):
+            if change.is_muted or (rules.is_too_old(entry) if change.is_history is None else change.is_history):
                 reason: Reason = "no_alerts" if change.is_muted else "too_old"
                 self._suppress(change, entry.id, event, "created", wanting, reason, None)
             elif wanting:
@@ -248,6 +255,18 @@ class Difference:
         if change.origin and self._rules:
             revision, first = change.origin.revision, chain.first_alert_id if chain else None
             self.suppressions += [Suppression(revision, event_id, event, kind, one, reason, first) for one in receivers]
+
+
+def _is_decided_anew(chain: Chain, basis: Entry, fact: Fact, change: _Change) -> bool:
+    """Whether a decision, or its undoing, changes a role from what was told."""
+    roles = {role for entry in (*change.added, *change.removed) if entry.ruling for role in entry.ruling.changed}
+    is_party = any(entry in fact.entries for entry in change.added) or any(
+        old.id in chain.links for old in change.removed
+    )
+    if not (roles and is_party):
+        return False
+    now, told = details(as_told(basis, fact)), details(chain.event)
+    return any(now.get(role) != told.get(role) for role in roles)
 
 
 def _other_details(event: EventJson) -> dict[str, str]:

@@ -55,6 +55,10 @@ def as_told(entry: Entry, fact: Fact | None) -> EventJson:
     if entry.security and not read_code(entry.value("security_code") or "", in_text=True):
         infer("security_code", entry.security.code)
     if fact:
+        if fact.decision and fact.ruling:
+            decided = (fact.decision.event or {})["arguments"]
+            arguments = {role: one for role, one in arguments.items() if not fact.ruling.changes(role)}
+            arguments |= {role: decided[role] for role in fact.ruling.changed if role in decided}
         if entry.day not in (None, fact.day):  # It is about a later day of the stop, or has been corrected.
             arguments = {role: one for role, one in arguments.items() if not role.startswith("effective_")}
         infer("effective_date", fact.day.isoformat() if fact.day else None)

@@ -1,8 +1,8 @@
 """Who is believed when notices disagree on a resumption, and none says that it corrects the other.
 
-An official notice beats any number of relays, which often copy one another. Then more sources beat fewer, and a sure
-event beats a doubtful one. What is left, as when one source has said both, counts as stopped: wrongly trading is the
-costlier error.
+A person's decision comes first, and then the exchange's list. An official notice beats any number of relays, which
+often copy one another. Then more sources beat fewer, and a sure event beats a doubtful one. What is left, as when one
+source has said both, counts as stopped: wrongly trading is the costlier error.
 """
 
 from collections.abc import Sequence
@@ -36,9 +36,15 @@ def choose_day(resumption: Fact, entry: Entry) -> None:
 
 
 def outranks(these: Sequence[Entry], those: Sequence[Entry]) -> bool:
-    """Only `these` have an official notice, and its source has not said both."""
+    """`these` have the stronger decision. Or only they have an official notice, and its source has not said both."""
+    if _strength(these) != _strength(those):
+        return _strength(these) > _strength(those)
     official = _official(these)
     return bool(official) and not _official(those) and not _sources(official) & _sources(those)
+
+
+def _strength(entries: Sequence[Entry]) -> tuple[int, int]:
+    return max((entry.ruling.strength for entry in entries if entry.ruling), default=(0, 0))
 
 
 def _official(entries: Sequence[Entry]) -> list[Entry]:

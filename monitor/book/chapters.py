@@ -125,7 +125,7 @@ def _chapters(entries: Sequence[Entry], calendar: TradingCalendar) -> Iterator[C
         taken.append(entry)
         last_day = max(last_day, entry.horizon)
         # Only these can end a stop, so only after them is it worth looking again.
-        if entry.reading.calls_off or (entry.event and (entry.day or entry.type not in STOPS)):
+        if entry.reading.calls_off or entry.ruling or (entry.event and (entry.day or entry.type not in STOPS)):
             is_stopped = False
     if taken:
         yield Chapter(taken, facts_of(taken, calendar))

@@ -1,4 +1,4 @@
-"""A line in a book: one event, or one notice that bears on a stop without stating an event."""
+"""A line in a book: one event, one decision, or one notice that bears on a stop without stating an event."""
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -10,6 +10,7 @@ from uuid import UUID
 from model import BEIJING, OPENING, Exchange, Security, name_stem
 from monitor.announcements.revisions import Position
 from monitor.book.directory import Directory, Reference
+from monitor.book.rulings import Ruling
 
 EventJson = dict[str, Any]
 """An event as `extract --json` prints it, with the text of its evidence."""
@@ -73,6 +74,7 @@ class Reading:
     beside: tuple[tuple[str, date | None], ...] = ()
     """The type and day of the other stops and resumptions of this security in its announcement."""
     filer: Security | None = None
+    ruling: Ruling | None = None
 
 
 class Origin(NamedTuple):
@@ -143,7 +145,8 @@ class Entry:
 
     @cached_property
     def book(self) -> str:
-        return book_of(self.reading.reference, self.security, self.origin.identity)
+        about = self.ruling and self.ruling.about
+        return book_of(self.reading.reference, self.security, about or self.origin.identity)
 
     @cached_property
     def type(self) -> str:
@@ -153,6 +156,10 @@ class Entry:
     def order(self) -> tuple[Any, ...]:
         """The same in whatever order entries are stored. Within a notice, a stop comes before its resumption."""
         return self.announced, self.first_seen, self.type == "resumption", self.ordinal, self.id
+
+    @property
+    def ruling(self) -> Ruling | None:
+        return self.reading.ruling
 
     def has(self, mark: Mark) -> bool:
         return mark in self.reading.marks
@@ -179,6 +186,12 @@ class Entry:
     def clock(self) -> time | None:
         return time.fromisoformat(written) if self.day and (written := self.value("effective_time")) else None
 
+    def may_be_at(self, clock: time | None) -> bool:
+        """A day has room for several halts and resumptions. A relay may round the seconds off, or give no time."""
+        if self.type not in ("temporary_halt", "resumption") or not (self.clock and clock):
+            return True
+        return self.clock.replace(second=0) == clock.replace(second=0)
+
     @cached_property
     def starts(self) -> datetime:
         """A date alone counts from its midnight, and no date from the announcement."""
@@ -195,7 +208,9 @@ class Entry:
         announced, own_stops = self.announced.date(), [day for kind, day in self.reading.beside if kind in STOPS]
         last_trading_day = self.moment("last_trading_date")
         days = [*self.reading.replaces, *filter(None, [self.day, last_trading_day and last_trading_day.date()])]
-        if self.has(Mark.CORRECTS):
+        if self.ruling:
+            days.append(self.ruling.span[0] - CORRECTION_DAYS)
+        elif self.has(Mark.CORRECTS):
             days.append(min(announced, self.day or announced) - CORRECTION_DAYS)
         elif not self.day:
             is_fresh = not self.event or self.type == "suspension" or own_stops
@@ -212,6 +227,8 @@ class Entry:
         day = max(
             [self.reach, self.starts.date(), *self.reading.replaces, *(day for _, day in self.reading.beside if day)]
         )
+        if self.ruling:  # Another model may read another day, and the decision must still find that event.
+            day = max(day, self.ruling.span[1], self.ruling.stopped_through or day) + NOTICE_DAYS
         if self.type in EXITS:
             return day + EXIT_DAYS
         if self.type in WARNINGS:

@@ -8,6 +8,8 @@ from model import TradingCalendar
 from monitor.announcements.revisions import midnight
 from monitor.book.ends import End, stated_end
 from monitor.book.entries import STOPS, Entry, Mark
+from monitor.book.jurisdiction import came_after
+from monitor.book.rulings import Ruling
 
 SILENT_DAYS = 15
 """The trading days without a progress notice after which a stop is unconfirmed."""
@@ -32,6 +34,8 @@ class Fact:
     """The latest end that was stated."""
     outlasts_end: bool = False
     last_heard: date = date.min
+    decision: Entry | None = None
+    """The decision that states it. No notice that came before can move it or call it off."""
 
     @property
     def id(self) -> UUID:
@@ -44,6 +48,17 @@ class Fact:
     @property
     def stands(self) -> bool:
         return self.withdrawn_by is None
+
+    @property
+    def ruling(self) -> Ruling | None:
+        """That of the decision by which it stands or falls."""
+        decisive = self.withdrawn_by or self.decision
+        return decisive.ruling if decisive else None
+
+    @property
+    def notice(self) -> Entry:
+        """The lead, or the notice that a decision has taken the lead from."""
+        return self.entries[0] if self.lead.ruling else self.lead
 
     @property
     def starts(self) -> datetime:
@@ -96,15 +111,32 @@ class Fact:
 
     def latest_with(self, role: str) -> Entry:
         """The latest entry that gives the role a value, or else the lead."""
+        if self.decision and self.ruling and self.ruling.changes(role):
+            return self.decision
         return next((entry for entry in reversed(self.entries) if entry.value(role)), self.lead)
+
+    def yields_to(self, entry: Entry) -> bool:
+        """A decision speaks of what was known. It gives way only to a later notice which says that this has changed."""
+        if not (self.decision and self.decision.ruling):
+            return True
+        reading = entry.reading
+        is_change = reading.marks & {Mark.CORRECTS, Mark.POSTPONES} or reading.replaces or reading.calls_off
+        return bool(is_change) and came_after(entry, self.decision.ruling)
+
+    def withdraw(self, entry: Entry) -> None:
+        if self.yields_to(entry):
+            self.withdrawn_by = entry
 
     def add(self, entry: Entry, *, leads: bool = False) -> None:
         self.entries.append(entry)
+        if leads and self.yields_to(entry):
+            self.decision = None
+        leads = leads and self._leaves_open(entry)
         if leads:
             self.lead, self.deferred_to = entry, None
         if self.type not in STOPS:
             return
-        end = stated_end(entry, self.calendar)
+        end = stated_end(entry, self.calendar) if self._takes_end_of(entry) else None
         if leads and entry.day and (entry.has(Mark.CORRECTS) or entry.reading.replaces):
             self.end = None
         # A relay that loses the date, or a reminder that counts from the first day again, says nothing new.
@@ -112,6 +144,33 @@ class Fact:
         if end and (entry.has(Mark.CONTINUES) or not is_known or (end.at and entry.day)):
             self.end, self.outlasts_end = end, False
         self.hear(entry)
+        if ruling := self.decision and self.decision.ruling:
+            self._hear_decision(ruling)
+
+    def _leaves_open(self, entry: Entry) -> bool:
+        """Whether the entry only adds a day or a time that the decision, if there is one, does not give."""
+        if not ((decision := self.decision) and decision.ruling):
+            return True
+        if not decision.day or decision.has(Mark.LATER_DAY):
+            return not decision.ruling.changes("effective_date")
+        return entry.day == decision.day and not (decision.clock or decision.ruling.changes("effective_time"))
+
+    def _takes_end_of(self, entry: Entry) -> bool:
+        if not ((decision := self.decision) and (ruling := decision.ruling)):
+            return True
+        is_fixed, is_moved = ruling.changes("until", "duration"), ruling.changes("effective_date", "effective_time")
+        if entry is decision:
+            return is_fixed or self.end is None
+        if entry.ruling or is_fixed:
+            return entry.has(Mark.CONTINUES) and came_after(entry, ruling)
+        # A length that counts from the wrong start gives the wrong end.
+        return entry.has(Mark.CONTINUES) or not (is_moved or entry.day in decision.reading.replaces)
+
+    def _hear_decision(self, ruling: Ruling) -> None:
+        self.last_heard = max(self.last_heard, ruling.heard_on or date.min)
+        if (end := self.end) and end.at:
+            is_firm = end.is_definite or ruling.changes("until", "duration")
+            self.outlasts_end |= end.at.date() <= ((ruling.stopped_through if is_firm else ruling.heard_on) or date.min)
 
     def hear(self, entry: Entry) -> None:
         """Takes a sign that the stop goes on."""

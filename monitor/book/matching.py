@@ -1,7 +1,7 @@
 """Entries, taken in the order of their announcement, each join a fact, change one, or begin one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 
 from model import CLOSE, TradingCalendar, fold
@@ -9,16 +9,20 @@ from monitor.announcements.revisions import midnight
 from monitor.book.authority import choose_day, contest, outranks
 from monitor.book.entries import CORRECTION_DAYS, EXITS, NOTICE_DAYS, RELAY_DAYS, STOPS, WARNINGS, Entry, Mark
 from monitor.book.facts import Fact
+from monitor.book.jurisdiction import deciders
 
 REVIVAL_DAYS = timedelta(90)
 """After that, a continuation is of another stop, whose beginning was missed."""
 _DAY = timedelta(1)
 
 
-def facts_of(entries: Iterable[Entry], calendar: TradingCalendar) -> list[Fact]:
-    matcher = _Matcher(calendar)
+def facts_of(entries: Collection[Entry], calendar: TradingCalendar) -> list[Fact]:
+    matcher, decided = _Matcher(calendar), deciders(entries, calendar)
     for entry in sorted(entries, key=lambda entry: entry.order):
-        matcher.take(entry)
+        if decision := decided.get(entry):
+            matcher.take_decided(entry, decision)
+        else:
+            matcher.take(entry)
     return matcher.facts
 
 
@@ -27,6 +31,7 @@ class _Matcher:
         self.facts: list[Fact] = []
         self._calendar = calendar
         self._of_type: dict[str, list[Fact]] = defaultdict(list)
+        self._decided: dict[tuple[Entry, str], Fact] = {}
 
     def take(self, entry: Entry) -> None:
         self._call_off(entry)
@@ -42,6 +47,44 @@ class _Matcher:
             self._take_resumption(entry)
         else:
             self._take_other(entry)
+
+    def take_decided(self, entry: Entry, decision: Entry) -> None:
+        """The entry belongs to the fact that the decision states, or to one that it rejects."""
+        self._call_off(entry)
+        fact = self._decided.get((decision, entry.type))
+        if not entry.event or (fact and entry is decision):
+            return
+        if fact is None:
+            begin = self._begin_decided if entry.type == decision.type else self._begin_rejected
+            fact = self._decided[decision, entry.type] = begin(entry, decision)
+        else:
+            self._join(fact, entry)
+        if fact.stands and fact.type in STOPS:
+            self._put_off_resumption(fact, entry)
+
+    def _begin_decided(self, first: Entry, decision: Entry) -> Fact:
+        twin = self._undated_twin(first) if first is decision and first.type in STOPS else None
+        if twin and not twin.decision:
+            fact, twin.lead, twin.decision = twin, decision, decision
+        else:
+            fact = Fact(decision, self._calendar, decision=decision)
+            self.facts.append(fact)
+            self._of_type[fact.type].append(fact)
+        if first is not decision:
+            self._join(fact, first)
+        fact.add(decision)
+        if fact.type == "resumption":
+            self._defer(fact)
+        if fact.type in ("resumption", "suspension"):
+            self._dispute(fact)
+        return fact
+
+    def _begin_rejected(self, first: Entry, decision: Entry) -> Fact:
+        """No other entry can find it, and so none can revive it."""
+        fact = Fact(first, self._calendar, withdrawn_by=decision)
+        fact.add(first)
+        self.facts.append(fact)
+        return fact
 
     def _standing(self, *types: str) -> Iterator[Fact]:
         """The most recently begun first, within each type."""
@@ -61,7 +104,7 @@ class _Matcher:
                 continue
             lies_ahead = entry.announced <= (fact.slot if fact.day else self._calendar.next_opening(fact.slot))
             if lies_ahead or (kind in EXITS and not fact.day):
-                fact.withdrawn_by = entry
+                fact.withdraw(entry)
 
     def _corrected_by(self, entry: Entry) -> Fact | None:
         if not (entry.day and (entry.reading.replaces or entry.has(Mark.CORRECTS))):
@@ -198,7 +241,7 @@ class _Matcher:
         goes_past = (entry.day and entry.slot >= resumption.slot) or (end and end.date() > resumption.slot.date())
         is_fresh_title = entry.has(Mark.ABOUT_A_STOP) and not entry.day and entry.announced - stop.lead.announced > _DAY
         if entry.has(Mark.POSTPONES):
-            resumption.withdrawn_by = entry
+            resumption.withdraw(entry)
         elif goes_past or is_fresh_title:
             contest(resumption, stop, [entry])
 
@@ -208,10 +251,10 @@ class _Matcher:
             stop, resumption = (other, fact) if fact.type == "resumption" else (fact, other)
             if stop.type != "suspension" or not stop.lead.day or stop.slot != resumption.slot or resumption.awaits_day:
                 continue
-            if resumption.lead.origin in [entry.origin for entry in stop.entries]:
+            if resumption.notice.origin in [entry.origin for entry in stop.entries]:
                 continue  # A resumption's notice recites its stop.
             if fact is resumption and resumption.lead.has(Mark.CORRECTS):
-                stop.withdrawn_by = resumption.lead
+                stop.withdraw(resumption.lead)
             elif not (fact is resumption and stop.lead.has(Mark.LATER_DAY)):
                 contest(resumption, stop, stop.entries)
 
@@ -237,7 +280,9 @@ class _Matcher:
         """Returns False if the entry is too far from the last resumption to be about it."""
         is_relay = entry.announced.date() <= self._calendar.after(last.slot.date())
         lies_ahead = entry.announced < last.slot
-        if last.awaits_day and abs(slot - last.slot) <= NOTICE_DAYS:
+        if last.lead.day and slot < last.slot and not last.yields_to(entry):
+            leads = False
+        elif last.awaits_day and abs(slot - last.slot) <= NOTICE_DAYS:
             # A title of the same days is a copy. A later one is filed as the share resumes.
             leads = bool(entry.day) or not is_relay
         elif not entry.day and is_relay:
@@ -275,7 +320,7 @@ class _Matcher:
             return
         moments = [entry.announced]
         for stop in self._standing(*STOPS):
-            if stop.entries[0].origin == entry.origin:
+            if stop.entries[0].origin == resumption.notice.origin:
                 first_day = stop.day or self._calendar.next_opening(stop.slot).date()
                 moments.append(stop.end.at if stop.end and stop.end.at else midnight(first_day + _DAY))
         resumption.deferred_to = self._calendar.next_opening(max(moments))
@@ -318,11 +363,8 @@ def _may_join(entry: Entry, fact: Fact) -> bool:
 
 
 def _is_one_time(entry: Entry, fact: Fact) -> bool:
-    """A day has room for several halts and resumptions. A relay may round the seconds off, or give no time."""
-    if entry.type not in ("temporary_halt", "resumption"):
-        return True
-    if entry.clock and fact.clock:
-        return entry.clock.replace(second=0) == fact.clock.replace(second=0)
+    if entry.type not in ("temporary_halt", "resumption") or (entry.clock and fact.clock):
+        return entry.may_be_at(fact.clock)
     return not entry.has(Mark.AGAIN) or any(one.has(Mark.AGAIN) for one in fact.entries)
 
 

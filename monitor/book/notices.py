@@ -48,6 +48,8 @@ class Filing:
     is_muted: bool
     is_new: bool = False
     """Nothing of this announcement was stored before."""
+    is_history: bool | None = None
+    """Whether it is too old for a first alert. None leaves that to DLEMC_MAX_ALERT_AGE."""
 
 
 def filing_of(
@@ -132,7 +134,7 @@ def _entries(revision: _Read, schema: Schema) -> Iterator[Entry]:
         reading = Reading(
             reference,
             marks_of_event(event, document, title, title_marks) | official,
-            _anchors(event, schema),
+            anchors_of(event, schema),
             frozenset(filter(None, days - stated[reference.lookup, event.type])),
             frozenset(gone[event.type]),
             calls_off,
@@ -191,7 +193,7 @@ def _filer(announcement: Announcement, title: str) -> Reference | None:
     return Reference(name=fold(name)[:MAX_NAME_LENGTH]) if name and not read_code(name) else None
 
 
-def _anchors(event: Event, schema: Schema) -> tuple[str, ...] | None:
+def anchors_of(event: Event, schema: Schema) -> tuple[str, ...] | None:
     if (declared := schema.types.get(event.type)) is None:
         return None
     values = [event.value(role) for role in declared.anchors if role not in _NAMES_OF_A_SECURITY]

@@ -23,6 +23,7 @@ from monitor.cli.migrate import migrate
 from monitor.cli.publish import publish
 from monitor.cli.receivers import receivers
 from monitor.cli.reprocess import reprocess
+from monitor.cli.review import review
 from monitor.cli.rules import rules
 from monitor.cli.run import run
 from monitor.cli.sandbox import sandbox
@@ -66,6 +67,7 @@ app.command()(collect)
 app.command()(publish)
 app.command()(alerts)
 app.command()(events)
+app.add_typer(review, name="review")
 app.add_typer(rules, name="rules")
 app.add_typer(receivers, name="receivers")
 app.add_typer(dead_letters, name="dead-letters")

@@ -17,7 +17,7 @@ from monitor.pipeline.reworking import rework_all_stale
 from monitor.settings import Settings
 from monitor.store import attempts, dead_letters, migrate, outbox, pacing
 from monitor.store.database import Database, require_writable
-from monitor.store.tables import announcements
+from monitor.store.tables import IS_FROM_A_FEED, announcements
 
 log = structlog.get_logger(__name__)
 
@@ -60,7 +60,7 @@ async def prepare(connection: AsyncConnection) -> None:
     """Checks the schema, and recalls when each source was last heard, so that a restart hides no silent feed."""
     await migrate.check_version(connection)
     newest_first = select(announcements.c.source, announcements.c.stored_at).order_by(announcements.c.stored_at.desc())
-    recent = newest_first.limit(RECENT_ANNOUNCEMENTS).subquery()
+    recent = newest_first.where(IS_FROM_A_FEED).limit(RECENT_ANNOUNCEMENTS).subquery()
     last = func.max(recent.c.stored_at)
     for source, at in await connection.execute(select(recent.c.source, last).group_by(recent.c.source).order_by(last)):
         metrics.LAST_ANNOUNCEMENT.labels(metrics.source_label(source)).set(at.timestamp())

@@ -79,6 +79,12 @@ class Settings(BaseSettings):
     collect_url: Origin | None = None
     collect_http_port: int = Field(9474, ge=0, le=65_535)
 
+    console_host: str = "127.0.0.1"
+    console_port: int = Field(9484, ge=0, le=65_535)
+    console_logins: Path | None = None
+    console_names: Annotated[tuple[str, ...], NoDecode] = ()
+    stale_feed_minutes: float = Field(60, gt=0, le=100_000)
+
     http_host: str = "127.0.0.1"
     http_port: int = Field(9464, ge=0, le=65_535)
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
@@ -153,7 +159,9 @@ class Settings(BaseSettings):
         """A user's model need not have the default's groups, and was trained to be alerted on."""
         return resolve_types(self.watch, schema, "DLEMC_WATCH") if "watch" in self.model_fields_set else schema.watched
 
-    @field_validator("kafka_servers", "watch", "closed_days", "open_days", "collect_markets", mode="before")
+    @field_validator(
+        "kafka_servers", "watch", "closed_days", "open_days", "collect_markets", "console_names", mode="before"
+    )
     @classmethod
     def _split_list(cls, value: object) -> object:
         if isinstance(value, str):

@@ -15,8 +15,18 @@ VIEWS = (
     "upcoming_events",
     "name_history",
     "alert_deliveries",
+    "review_queue",
 )
-TABLES = ("announcements", "extractions", "events", "event_links", "code_changes", "security_names", "facts")
+TABLES = (
+    "announcements",
+    "extractions",
+    "events",
+    "event_links",
+    "code_changes",
+    "security_names",
+    "facts",
+    "decisions",
+)
 # Functions read with their caller's rights, and `dlemc events` checks the schema's version.
 READABLE = (*VIEWS, *TABLES, "status_periods", "alembic_version")
 

@@ -110,6 +110,11 @@ async def find(
     return [_entry(row) for row in await connection.execute(_AFFECTED, parameters)]
 
 
+async def entry(connection: AsyncConnection, entry_id: UUID) -> Entry | None:
+    row = (await connection.execute(_ENTRIES.where(book_entries.c.entry_id == entry_id))).first()
+    return _entry(row) if row else None
+
+
 async def all_lookups(connection: AsyncConnection) -> list[str]:
     return list(
         await connection.scalars(select(book_entries.c.lookup).distinct().where(book_entries.c.lookup.is_not(None)))
@@ -256,4 +261,5 @@ def _fact_row(fact: Fact) -> dict[str, Any]:
         "event_id": fact.lead.id,
         "is_disputed": fact.is_disputed,
         "withdrawn_by": fact.withdrawn_by.origin.revision if fact.withdrawn_by else None,
+        "decision_id": fact.ruling.decision_id if fact.ruling else None,
     }

@@ -13,7 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from model import BEIJING
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Position, Revision, start_of
-from monitor.store.tables import among, announcements
+from monitor.store.tables import IS_FROM_A_FEED, among, announcements
 
 Revisions = dict[UUID, Revision]
 """Of one announcement, by their keys."""
@@ -30,7 +30,7 @@ class Selection:
     @property
     def conditions(self) -> list[ColumnElement[bool]]:
         published = func.coalesce(announcements.c.published, announcements.c.kafka_timestamp)
-        conditions = [announcements.c.is_current, announcements.c.model_version != self.model_version]
+        conditions = [announcements.c.is_current, IS_FROM_A_FEED, announcements.c.model_version != self.model_version]
         if self.first_day:
             conditions.append(published >= datetime.combine(self.first_day, time.min, BEIJING))
         if self.last_day:

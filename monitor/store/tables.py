@@ -10,6 +10,8 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, DATERANGE, INTERVAL, JSON, JSONB, TSTZRANGE, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from monitor.book.rulings import DECIDED
+
 metadata = sa.MetaData()
 Timestamp = sa.DateTime(timezone=True)
 
@@ -104,6 +106,9 @@ announcements = sa.Table(
     sa.Index("ix_announcements_stored_at", "stored_at"),
     sa.Index("ix_announcements_announced_at", sa.text("coalesce(published, kafka_timestamp)")),
 )
+
+IS_FROM_A_FEED = announcements.c.model_version != DECIDED
+"""A decision is stored as an announcement too."""
 
 extractions = sa.Table(
     "extractions",
@@ -266,6 +271,9 @@ facts = sa.Table(
     _required("event_id", sa.Uuid),
     _required("is_disputed", sa.Boolean),
     sa.Column("withdrawn_by", sa.Uuid),
+    sa.Column("decision_id", sa.BigInteger),
+    sa.Index("ix_facts_reach", "reach"),
+    sa.Index("ix_facts_decision_id", "decision_id", postgresql_where=sa.text("decision_id IS NOT NULL")),
     sa.Index("ix_facts_book", "book", "reach"),
     sa.Index("ix_facts_security", "security_code", "effective_date"),
     sa.Index("ix_facts_day", sa.text("coalesce(effective_date, last_trading_date)")),
@@ -300,6 +308,27 @@ status_periods = sa.Table(
         postgresql_using="gist",
         postgresql_where=sa.text("status IN ('suspended', 'halted')"),
     ),
+)
+
+decisions = sa.Table(
+    "decisions",
+    metadata,
+    sa.Column("decision_id", sa.BigInteger, sa.Identity(), primary_key=True),
+    *(_required(name, sa.Text) for name in ("action", "authority", "decided_by")),
+    _required("decided_at", Timestamp),
+    _required("reason", sa.Text),
+    sa.Column("security_code", sa.Text, index=True),
+    *(sa.Column(name, sa.Text) for name in ("exchange", "short_name")),
+    _required("type", sa.Text),
+    sa.Column("effective_date", sa.Date),
+    _required("changes", JSONB),
+    sa.Column("event_id", sa.Uuid),
+    _required("event_ids", ARRAY(sa.Uuid)),
+    sa.Column("found_in", sa.Uuid),
+    _required("revision", sa.Uuid),
+    sa.Column("stopped_through", sa.Date),
+    sa.Column("undone_at", Timestamp),
+    *(sa.Column(name, sa.Text) for name in ("undone_by", "undo_reason")),
 )
 
 alerts = sa.Table(

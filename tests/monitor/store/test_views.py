@@ -66,7 +66,7 @@ async def test_renumbering_keeps_one_security_in_every_view(store, tmp_path):
     await store.restart(code_changes=tmp_path / "codes.csv")
     await store.write(story(NEW, 2))
     assert await codes() == {view: [NEW] for view in analysts.VIEWS} | {"current_events": [OLD, NEW]}
-    assert [await store.count(view) for view in analysts.VIEWS] == [6, 6, 1, 1, 3, 2, 3]
+    assert [await store.count(view) for view in analysts.VIEWS] == [6, 6, 1, 1, 3, 2, 3, 3]
     assert await store.rows(f"SELECT current_code('{OLD}'), current_code('{NEW}')") == [(NEW, NEW)]
 
     (tmp_path / "codes.csv").write_text("830009,920009")

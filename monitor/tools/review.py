@@ -1,0 +1,95 @@
+"""Makes decisions from the command line, and says what came of them."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+from uuid import UUID
+
+from sqlalchemy import Row, select, text
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from model import BEIJING
+from monitor.alerts.payload import NAME_ROLES, first_value
+from monitor.alerts.rules import Rules
+from monitor.lists.user_lists import UserLists
+from monitor.pipeline import deciding
+from monitor.pipeline.bookkeeping import Bookkeeper
+from monitor.review.request import Refused, Request
+from monitor.settings import Settings
+from monitor.store.database import Database, Work
+from monitor.store.migrate import check_version
+from monitor.store.tables import IS_FROM_A_FEED, announcements
+
+T = TypeVar("T")
+
+_STATUS = text("SELECT status, next_status, next_change_at FROM security_status WHERE security_code = :code")
+
+
+def in_one_transaction(settings: Settings, work: Work[T]) -> T:
+    async def run() -> T:
+        async with Database(settings) as database:
+            await database.attempt(check_version)
+            return await database.attempt(work)
+
+    return asyncio.run(run())
+
+
+def decide(settings: Settings, request: Request, event: str | None, announcement: str | None = None) -> list[str]:
+    """`event` and `announcement` are ids as they were typed. Returns the lines to show."""
+    keeper = _keeper(settings)
+
+    async def work(connection: AsyncConnection) -> list[str]:
+        event_id = await deciding.find_event(connection, event) if event is not None else None
+        found_in = await _find_revision(connection, announcement) if announcement is not None else None
+        decided = await deciding.decide(connection, keeper, replace(request, event_id=event_id, found_in=found_in))
+        heading = f"decision {decided.decision_id} is in force; `dlemc review undo {decided.decision_id}` undoes it"
+        return [heading, *await _outcome(connection, decided)]
+
+    return in_one_transaction(settings, work)
+
+
+def undo(settings: Settings, numbers: Sequence[int], who: str, reason: str) -> list[str]:
+    """All of them or none, the latest first."""
+    keeper = _keeper(settings)
+
+    async def work(connection: AsyncConnection) -> list[str]:
+        lines = []
+        for number in sorted(set(numbers), reverse=True):
+            undone = await deciding.undo(connection, keeper, number, who, reason)
+            lines += [f"decision {number} is undone", *await _outcome(connection, undone)]
+        return lines
+
+    return in_one_transaction(settings, work)
+
+
+def _keeper(settings: Settings) -> Bookkeeper:
+    schema = settings.load_schema()
+    return Bookkeeper(schema, settings.calendar, Rules(settings, schema, UserLists(settings)))
+
+
+async def _find_revision(connection: AsyncConnection, announcement_id: str) -> UUID:
+    own = announcements.c.announcement_id == announcement_id
+    query = select(announcements.c.revision).where(own, announcements.c.is_current, IS_FROM_A_FEED)
+    if not (revision := await connection.scalar(query.order_by(announcements.c.stored_at.desc()).limit(1))):
+        raise Refused(f"no stored announcement has the id {announcement_id!r:.60}")
+    return UUID(str(revision))
+
+
+async def _outcome(connection: AsyncConnection, decided: deciding.Decided) -> list[str]:
+    statuses = (await connection.execute(_STATUS, {"code": decided.security_code})).all()
+    return [*(_alerts(decided) if decided.alerts else ["  no alert is needed"]), *_statuses(decided, statuses)]
+
+
+def _alerts(decided: deciding.Decided) -> Iterator[str]:
+    for alert in decided.alerts:
+        parts = alert.event["type"], first_value(alert.event, "security_code", *NAME_ROLES)
+        what = " ".join(filter(None, [*parts, first_value(alert.event, "effective_date")]))
+        yield f"  {alert.kind}: {what}, to {', '.join(alert.chain.receivers)}"
+
+
+def _statuses(decided: deciding.Decided, rows: Sequence[Row[Any]]) -> Iterator[str]:
+    for row in rows:
+        at = row.next_change_at and row.next_change_at.astimezone(BEIJING)
+        then = f", and {row.next_status} from {at:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if at else ""
+        yield f"  {decided.security_code} is now {row.status}{then}"
