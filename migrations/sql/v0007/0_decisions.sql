@@ -43,6 +43,21 @@ COMMENT ON COLUMN security_events.decision_id IS 'The row of decisions by which 
 COMMENT ON COLUMN security_events.is_overruled IS
     'It was rejected, called off, moved to another day, contradicted, or only a warning.';
 
+CREATE OR REPLACE VIEW current_events AS
+SELECT a.announcement_id, e.type, e.security_code, e.short_name, e.effective_date, e.effective_time,
+       e.is_master, e.confidence, e.evidence, e.company, e.executor, e.new_company, e.security_name, e.new_short_name,
+       e.until, e.duration, e.decision_date, e.last_trading_date, e.record_date, e.interest_period, e.term,
+       e.total_shares, e.listed_shares, e.coupon_rate, e.issue_amount, e.payment_per_unit, e.trading_unit,
+       e.security_kind, e.arguments, a.source, a.title, a.url, a.published, e.model_version, e.revision, e.event_id
+FROM events e
+JOIN announcements a ON a.revision = e.revision AND a.model_version = e.model_version
+WHERE a.is_current AND NOT EXISTS (
+    SELECT FROM book_entries b JOIN facts f USING (fact_id) JOIN decisions d USING (decision_id)
+    WHERE b.entry_id = e.event_id AND b.is_overruled AND d.authority = 'review'
+);
+COMMENT ON VIEW current_events IS
+    'One row an event of each announcement''s current revision, unless a person has rejected it or moved its day.';
+
 -- Each part starts from an index, so that the queue is as quick after ten years as after one.
 CREATE VIEW review_queue AS
 WITH open_facts AS NOT MATERIALIZED (
