@@ -1,0 +1,124 @@
+"""What is not trading as usual at a moment, since when, why, and what changes next.
+
+`read_board` is the one query behind `dlemc status`, the workbook, the briefing and the console. It works for a member
+of the analysts' role. monitor/alerts/lines.py explains the groups, and each field of a line.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+
+from sqlalchemy import func, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from model import BEIJING, TradingCalendar
+from monitor.alerts.grouping import Timeline
+from monitor.alerts.holdings import Holdings, lookups_of
+from monitor.alerts.lines import Group, Line
+from monitor.alerts.uncoded import uncoded_lines
+from monitor.alerts.watchlist import Watchlist
+from monitor.book.entries import STOPS, security_of_book
+from monitor.settings import Settings
+from monitor.store import board_rows, directory
+from monitor.store.board_rows import Moment
+from monitor.store.tables import IS_FROM_A_FEED, among, announcements, security_names
+
+__all__ = ["Board", "Freshness", "Group", "Line", "read_board", "read_freshness"]
+
+
+@dataclass(frozen=True)
+class Freshness:
+    """An empty board is good news only if the feed is alive."""
+
+    newest_at: datetime | None
+    """When the newest announcement was stored. None if there is none. Decisions do not count."""
+    age: timedelta | None
+    is_stale: bool
+    """There is none, or it is older than DLEMC_STALE_FEED_MINUTES."""
+
+
+@dataclass(frozen=True)
+class Board:
+    at: datetime
+    lines: list[Line]
+    """In the order of `Group`. Halts come newest first and the unconfirmed last; what lies ahead, soonest first."""
+    freshness: Freshness
+    watched: int | None = None
+    """How many securities the watchlist has. None for the whole market."""
+    unknown_names: tuple[str, ...] = ()
+    """The watchlist's names that lead to no security and match no line, as a misspelt one does."""
+
+    def group(self, group: Group) -> list[Line]:
+        return [line for line in self.lines if line.group is group]
+
+
+async def read_freshness(connection: AsyncConnection, settings: Settings, at: datetime | None = None) -> Freshness:
+    """By the database's clock. For a past `at`, the feed is stale only if it had already gone silent by then."""
+    stored_at = announcements.c.stored_at
+    latest = select(stored_at).where(IS_FROM_A_FEED).order_by(stored_at.desc()).limit(1).scalar_subquery()
+    newest, now = (await connection.execute(select(latest, func.now()))).one()
+    if newest is None:
+        return Freshness(None, None, is_stale=True)
+    is_stale = min(at or now, now) - newest > timedelta(minutes=settings.stale_feed_minutes)
+    return Freshness(newest.astimezone(BEIJING), max(now - newest, timedelta()), is_stale)
+
+
+async def read_board(
+    connection: AsyncConnection, settings: Settings, at: datetime | None = None, watchlist: Watchlist | None = None
+) -> Board:
+    """The board at the aware time `at`, by default now, for the whole market or for a `watchlist`.
+
+    Statuses go by all that is known today, as in `security_status_at`. What lay ahead of a past moment is listed
+    only if it had been announced by then.
+    """
+    now = (await connection.execute(select(func.clock_timestamp()))).scalar_one()
+    moment = Moment((at or now).astimezone(BEIJING), now)
+    holdings = await _holdings(connection, watchlist) if watchlist else None
+    lines = await _lines(connection, moment, settings.calendar, holdings.codes if holdings else ())
+    if holdings:
+        lines = [line for line in lines if holdings.may_concern(line)]
+    cited = await board_rows.citations(connection, moment, {line.event_id for line in lines if line.event_id})
+    for number, line in enumerate(lines):
+        if line.event_id and (citation := cited.get(line.event_id)):
+            lines[number] = replace(
+                line, **citation | {"is_disputed": line.is_disputed or bool(citation["is_disputed"])}
+            )
+    freshness = await read_freshness(connection, settings, at)
+    if not (watchlist and holdings):
+        return Board(moment.at, sorted(lines, key=_order), freshness)
+    held = sorted(filter(None, map(holdings.place, lines)), key=_order)
+    return Board(moment.at, held, freshness, len(watchlist.items), holdings.unknown_names(held))
+
+
+async def _holdings(connection: AsyncConnection, watchlist: Watchlist) -> Holdings:
+    names = lookups_of(one for one in watchlist.items if not one.security)
+    bearers = select(security_names.c.security_code).where(among(security_names.c.lookup, names))
+    codes = set(await connection.scalars(bearers)) if names else set()
+    return Holdings(watchlist, await directory.load(connection, lookups_of(watchlist.items)), codes)
+
+
+async def _lines(
+    connection: AsyncConnection, moment: Moment, calendar: TradingCalendar, held: Collection[str]
+) -> list[Line]:
+    facts = await board_rows.facts(connection, moment)
+    uncoded = {book: found for book, found in facts.items() if not security_of_book(book)}
+    periods = await board_rows.periods(connection, moment, facts.keys() - uncoded.keys(), held)
+    stops = [fact.event_id for found in uncoded.values() for fact in found if fact.type in STOPS]
+    heard = await board_rows.heard(connection, stops)
+
+    lines = [line for found in uncoded.values() for line in uncoded_lines(found, heard, moment.at, calendar)]
+    for book in periods.keys() | facts.keys():
+        if security := security_of_book(book):
+            timeline = Timeline(security.code, security.exchange, periods[book], moment.at)
+            lines += timeline.lines(facts[book], is_held=security.code in held)
+    return lines
+
+
+def _order(line: Line) -> tuple[object, ...]:
+    if line.group in (Group.HALTED, Group.GONE, Group.UNIDENTIFIED):
+        when: tuple[object, ...] = line.status == "unconfirmed", -line.since.timestamp() if line.since else 0
+    else:
+        change = line.next_change_at or (line.since if line.group is Group.RESUMING and not line.next_status else None)
+        day = line.last_trading_date or line.effective_date or (change.date() if change else date.max)
+        when = day, change.timestamp() if change else 0
+    return list(Group).index(line.group), when, line.security_code or "", line.short_name or "", str(line.event_id)
