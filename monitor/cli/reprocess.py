@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 from datetime import date
 from typing import Annotated
@@ -6,7 +7,7 @@ from typing import Annotated
 import typer
 
 from monitor.errors import MonitorError
-from monitor.terminal import tell
+from monitor.terminal import printable, tell
 
 
 def _day(written: str) -> date:
@@ -27,6 +28,13 @@ def reprocess(
     alerts: Annotated[
         bool, typer.Option("--alerts", help="Queue alerts for events that differ from what subscribers were told.")
     ] = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option(
+            "--dry-run", help="Change nothing, and show the events, facts, status and alerts that would change."
+        ),
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")] = False,
 ) -> None:
     """Extract stored announcements again with the model that DLEMC_MODEL names.
 
@@ -36,13 +44,24 @@ def reprocess(
     from monitor.pipeline.inference import ModelHung
     from monitor.settings import Settings
     from monitor.tools import reprocess
+    from monitor.tools.preview import preview
 
     if since and until and since > until:
         raise MonitorError(f"--since {since} is after --until {until}")
     try:
-        counts = asyncio.run(reprocess.reprocess(Settings.load(), since, until, alerts=alerts))
+        if dry_run:
+            report = asyncio.run(preview(Settings.load(), since, until))
+            failures, result, lines = report.failures, report.to_json(), report.lines()
+        else:
+            counts = asyncio.run(reprocess.reprocess(Settings.load(), since, until, alerts=alerts))
+            result = {name: counts[name] for name in ("announcements", "events", "alerts", "failures")}
+            failures, lines = (
+                counts["failures"],
+                iter([", ".join(f"{name}: {count}" for name, count in result.items())]),
+            )
     except ModelHung as error:
         tell(f"error: {error}")
         os._exit(1)  # An ordinary exit would wait for the model's thread.
-    print(", ".join(f"{name}: {counts[name]}" for name in ("announcements", "events", "alerts", "failures")))
-    raise typer.Exit(1 if counts["failures"] else 0)
+    for line in [json.dumps(result, ensure_ascii=False)] if as_json else map(printable, lines):
+        print(line)
+    raise typer.Exit(1 if failures else 0)

@@ -19,6 +19,7 @@ from monitor.book.entries import Entry, lock_of, security_of_book
 from monitor.book.notices import Filing
 from monitor.book.sightings import earliest
 from monitor.store import books, chains, directory, outbox
+from monitor.store.book_source import BookSource
 
 
 @dataclass(frozen=True)
@@ -56,18 +57,19 @@ class Bookkeeper:
     calendar: TradingCalendar
     rules: Rules | None
     """Without them, nothing is alerted."""
+    source: BookSource = field(default_factory=BookSource)
 
     async def work_out(self, connection: AsyncConnection, changes: Changes) -> Work:
-        scope = await _lock(connection, changes)
+        scope = await _lock(connection, self.source, changes)
         stored, told = books.Stored({}), chains.Snapshot()
         if scope.days:
-            stored = await books.load(connection, scope.days)
+            stored = await self.source.load_books(connection, scope.days)
         if scope.days or not all(filing.is_new for filing in changes.filings):
             codes = [security.code for book in scope.days if (security := security_of_book(book))]
             identities = {filing.origin.identity for filing in changes.filings}
             identities |= {entry.origin.identity for entry in stored.entries.values()}
             since = min(stored.first_days.values(), default=date.max)
-            told = await chains.load(connection, stored.entries.keys(), identities, codes, since)
+            told = await self.source.load_chains(connection, stored.entries.keys(), identities, codes, since)
 
         open_books = OpenBooks(stored.entries.values(), self.calendar, stored.openings)
         difference = Difference(open_books, told, scope.directory, self.rules)
@@ -91,31 +93,31 @@ class Bookkeeper:
         return await chains.record(connection, work.difference.suppressions)
 
 
-async def _lock(connection: AsyncConnection, changes: Changes) -> _Scope:
+async def _lock(connection: AsyncConnection, source: BookSource, changes: Changes) -> _Scope:
     """What must be locked is known only from the directory, which may change until it is locked. So it looks again."""
     held: set[str] = set()
-    while not (scope := await _scope_of(connection, changes)).locks <= held:
+    while not (scope := await _scope_of(connection, source, changes)).locks <= held:
         # Taking more while holding some could deadlock, so all are given back first.
         await connection.execute(text("ROLLBACK TO SAVEPOINT unlocked" if held else "SAVEPOINT unlocked"))
         held |= scope.locks
-        await books.lock(connection, held)
+        await source.lock(connection, held)
     return scope
 
 
-async def _scope_of(connection: AsyncConnection, changes: Changes) -> _Scope:
+async def _scope_of(connection: AsyncConnection, source: BookSource, changes: Changes) -> _Scope:
     added = [entry for filing in changes.filings for entry in filing.entries]
     seen = earliest(chain.from_iterable(filing.sightings for filing in changes.filings)) | {**changes.names}
     lookups = lookups_of(added) | {key for one in (*seen, *changes.unlisted) for key in (one.lookup, one.security.code)}
     lookups |= {lock_of(book) for book in changes.stale_books}
 
     async def directory_with_news(keys: set[str]) -> tuple[Directory, dict[Naming, Known]]:
-        known = await directory.load(connection, keys)
+        known = await source.load_directory(connection, keys)
         return known, known.unlist(changes.unlisted) | known.learn(seen)
 
     known, learned = await directory_with_news(lookups)
     affected = known.lookups_affected_by(learned)
     revised = {filing.origin.identity for filing in changes.filings if not filing.is_new}
-    found = await books.find(connection, revised, affected, changes.renumbered)
+    found = await source.find_entries(connection, revised, affected, changes.renumbered)
     if not lookups_of(found) <= lookups:
         known, learned = await directory_with_news(lookups | lookups_of(found))
 

@@ -71,18 +71,39 @@ async def store_rereading(
     return await _filings(connection, states, {}, schema)
 
 
+async def foresee_rereading(
+    connection: AsyncConnection,
+    identities: Sequence[UUID],
+    found: Mapping[UUID, Sequence[Event]],
+    model_version: str,
+    schema: Schema,
+) -> list[Filing]:
+    """What `store_rereading` would return with alerts on, without writing. `found` has the events by revision."""
+    known = await revisions.load(connection, identities)
+    for row in (row for own in known.values() for row in own.values() if row.key in found):
+        row.model_version = model_version
+    read_before = await events.read_by(connection, model_version, found)
+    states = [_State([*known[identity].values()], is_muted=False) for identity in identities if known[identity]]
+    return await _filings(connection, states, {}, schema, {key: found[key] for key in found.keys() - read_before})
+
+
 async def stored_filings(connection: AsyncConnection, identities: Collection[UUID], schema: Schema) -> list[Filing]:
     known = await revisions.load(connection, identities)
     return await _filings(connection, [_State([*own.values()], is_muted=True) for own in known.values()], {}, schema)
 
 
 async def _filings(
-    connection: AsyncConnection, states: Sequence[_State], at_hand: Mapping[UUID, Extracted], schema: Schema
+    connection: AsyncConnection,
+    states: Sequence[_State],
+    at_hand: Mapping[UUID, Extracted],
+    schema: Schema,
+    unstored: Mapping[UUID, Sequence[Event]] | None = None,
 ) -> list[Filing]:
     stored = [one for state in states for one in state.revisions if one.key not in at_hand]
     texts = await revisions.load_texts(connection, {one.key for one in stored if one.is_current or not at_hand})
     versions = {one.key: one.model_version for one in stored}
     all_events = await events.load(connection, versions) | {key: one.events for key, one in at_hand.items()}
+    all_events |= unstored or {}
     announcements = {one.revision: one for one in (*texts, *(found.announcement for found in at_hand.values()))}
     return [
         filing_of(state.revisions, announcements, all_events, schema, is_muted=state.is_muted, is_new=state.is_new)

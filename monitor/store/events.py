@@ -1,6 +1,6 @@
 """Events as rows, and back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import Argument, Event, SecurityKind, Span
 from monitor.announcements.revisions import Extracted
-from monitor.store.tables import ROLE_TYPES, among, events
+from monitor.store.tables import ROLE_TYPES, among, events, extractions
 
 # PostgreSQL reads the typed values from their text. Python has no type for an interval such as P5Y.
 _INSERT = text("""
@@ -40,6 +40,12 @@ async def load(connection: AsyncConnection, versions: Mapping[UUID, str]) -> dic
             if row.model_version == versions[row.revision]:
                 found[row.revision].append(from_row(row))
     return {**found}
+
+
+async def read_by(connection: AsyncConnection, model_version: str, revisions: Collection[UUID]) -> set[UUID]:
+    """Those of `revisions` that this model has read before."""
+    own = extractions.c.model_version == model_version, among(extractions.c.revision, revisions)
+    return set(await connection.scalars(select(extractions.c.revision).where(*own)))
 
 
 def from_row(row: Row[Any]) -> Event:

@@ -1,7 +1,7 @@
 """Announcements as rows, one for each revision, and back."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
@@ -17,6 +17,8 @@ from monitor.store.tables import IS_FROM_A_FEED, among, announcements
 
 Revisions = dict[UUID, Revision]
 """Of one announcement, by their keys."""
+
+_AS_THEY_CAME = announcements.c[*Position._fields, "revision"]
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,16 @@ class Selection:
         return conditions
 
 
-async def select_keys(connection: AsyncConnection, selection: Selection) -> Sequence[UUID]:
-    """The oldest first, so that alerts come in the order of the announcements."""
-    query = select(announcements.c.revision).where(*selection.conditions)
-    return (await connection.scalars(query.order_by(announcements.c.kafka_timestamp))).all()
+async def select_keys(
+    connection: AsyncConnection, selection: Selection, at_once: int, take: Callable[[Sequence[UUID]], None]
+) -> int:
+    """The oldest first, so that alerts come in the order of the announcements. Returns how many there are."""
+    query, count = select(announcements.c.revision).where(*selection.conditions).order_by(*_AS_THEY_CAME), 0
+    async with connection.stream_scalars(query) as keys:
+        async for some in keys.partitions(at_once):
+            take(some)
+            count += len(some)
+    return count
 
 
 async def identities_after(connection: AsyncConnection, last: UUID | None, count: int) -> Sequence[UUID]:
@@ -53,13 +61,13 @@ async def load_texts(connection: AsyncConnection, keys: Collection[UUID]) -> lis
     if not keys:
         return []
     query = select(announcements).where(among(announcements.c.revision, keys))
-    return [_announcement(row) for row in await connection.execute(query.order_by(announcements.c.kafka_timestamp))]
+    return [_announcement(row) for row in await connection.execute(query.order_by(*_AS_THEY_CAME))]
 
 
 def _announcement(row: Any) -> Announcement:
     own = {
         name: getattr(row, name)
-        for name in ("source", "title", "body", "security_code", "exchange", "short_name", "url")
+        for name in ("source", "title", "body", "security_code", "exchange", "short_name", "url", "extra")
     }
     announcement = Announcement(id=row.announcement_id, published=published_of(row), **own)
     vars(announcement).update(identity=row.identity, revision=row.revision)  # The stored keys stand.
