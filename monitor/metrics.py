@@ -40,6 +40,8 @@ OLDEST_UNSENT = Gauge(
     "dlemc_oldest_unsent_alert_age_seconds", "Age of the oldest delivery that is owed, or 0.", ["receiver"]
 )
 ALERTS_SUPPRESSED = Counter("dlemc_alerts_suppressed", "Alerts held back from a receiver.", ["receiver", "reason"])
+BRIEFINGS_SENT = Counter("dlemc_briefings_sent", "Briefings whose last message a receiver took.", ["receiver"])
+BRIEFING_FAILURES = Counter("dlemc_briefing_failures", "Tries at sending a briefing that failed.", ["receiver"])
 LIST_BROKEN = Gauge(
     "dlemc_list_broken",
     "1 while a watchlist or the table of codes can't be read, so its last content is used.",

@@ -55,6 +55,7 @@ class Timeline:
             start_is_stated=now.start_is_stated,
             next_status=now.next_status,
             next_change_at=now.ends_at,
+            next_is_stated=now.end_is_stated,
             expected_end=now.expected_end,
             stated_end=now.stated_end,
             is_disputed=now.is_disputed,
@@ -91,6 +92,7 @@ class Timeline:
             group=group,
             next_status=period.status,
             next_change_at=period.starts_at,
+            next_is_stated=period.start_is_stated,
             event_id=period.event_id,
         )
 
@@ -131,8 +133,10 @@ class Timeline:
         elif line.status in ON_THE_WAY_OUT:
             line = replace(line, group=Group.LEAVING)
             is_shown = is_held or age <= LEAVING_DAYS or line.status == "listing_suspended" or bool(ahead)
-        elif is_shown := bool(ahead):
-            line = self._ahead(Group.LEAVING, ahead)
+        elif ahead:
+            line, is_shown = self._ahead(Group.LEAVING, ahead), True
+        else:
+            return
         if is_shown:
             yield replace(line, last_trading_date=self._last_trading_day())
 
@@ -156,5 +160,7 @@ def fact_line(line: Line, group: Group, fact: StoredFact) -> Line:
 def resumption_line(line: Line, fact: StoredFact, at: datetime) -> Line:
     line = replace(line, group=Group.RESUMING, is_disputed=fact.is_disputed, event_id=fact.event_id)
     if fact.starts_at and fact.starts_at <= at:
-        return replace(line, status=line.status if line.security_code else "trading", since=fact.starts_at)
-    return replace(line, next_status="trading", next_change_at=fact.starts_at)
+        return replace(
+            line, status=line.status if line.security_code else "trading", since=fact.starts_at, start_is_stated=None
+        )
+    return replace(line, next_status="trading", next_change_at=fact.starts_at, next_is_stated=None)

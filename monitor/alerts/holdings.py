@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from model import Security, SecurityKind, fold
 from monitor.alerts.lines import Group, Line
 from monitor.alerts.watchlist import Aliases, Watchlist
 from monitor.book.directory import Directory, Role, lookup_of
 from monitor.lists.securities import Listed
+
+DOUBT_DAYS = timedelta(90)
+"""How long an unconfirmed stop that is not known to be held stays on every watchlist's board."""
 
 
 def lookups_of(items: Iterable[Listed]) -> set[str]:
@@ -33,7 +37,7 @@ class Holdings:
         """Before the line has its name."""
         return line.security_code is None or line.security_code in self.codes or self._watchlist.has_names
 
-    def place(self, line: Line) -> Line | None:
+    def place(self, line: Line, at: datetime) -> Line | None:
         """The line if it is held, the same under UNIDENTIFIED if that cannot be told, and otherwise None."""
         by_name = Aliases([], {fold(line.short_name)} if line.short_name else set())
         if security := line.security:
@@ -44,7 +48,8 @@ class Holdings:
             return line
         else:
             is_in_doubt = not line.security_kind or self._watchlist.may_hold(SecurityKind(line.security_kind))
-        is_worth_a_look = line.group not in (Group.RESUMING, Group.GONE)
+        is_forgotten = line.status == "unconfirmed" and at - (line.since or at) > DOUBT_DAYS
+        is_worth_a_look = line.group not in (Group.RESUMING, Group.GONE) and not is_forgotten
         return replace(line, group=Group.UNIDENTIFIED) if is_in_doubt and is_worth_a_look else None
 
     def unknown_names(self, lines: Sequence[Line]) -> tuple[str, ...]:

@@ -1,8 +1,9 @@
-"""A line of the board: one security under one heading."""
+"""The board of what is not trading as usual. Each of its lines is one security under one heading."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from enum import StrEnum, auto
+from urllib.parse import quote
 from uuid import UUID
 
 from model import Exchange, Security
@@ -51,6 +52,8 @@ class Line:
     next_status: str | None = None
     next_change_at: datetime | None = None
     """Midnight if only the day is stated. None beside a `next_status` if the day is not known."""
+    next_is_stated: bool | None = None
+    """False where the book had to choose that moment, as for a resumption without a date."""
     expected_end: datetime | None = None
     """Of the stop that is running, or under HALTING of the one that is announced."""
     stated_end: str | None = None
@@ -74,7 +77,7 @@ class Line:
     decision_id: int | None = None
     """Set if a person or the exchange's list has decided its fact."""
     authority: str | None = None
-    """Of that decision: `review` for a person's."""
+    """Of that decision: `review` for a person's, or `halt_list`."""
     decided_by: str | None = None
 
     @property
@@ -84,4 +87,30 @@ class Line:
     @property
     def link(self) -> str | None:
         url = (self.url or "").strip()
-        return url if url.lower().startswith(("http://", "https://")) else None
+        return quote(url, safe=":/?#&=%+,;!$") if url.lower().startswith(("http://", "https://")) else None
+
+
+@dataclass(frozen=True)
+class Freshness:
+    """An empty board is good news only if the feed is alive."""
+
+    newest_at: datetime | None
+    """When the newest announcement was stored. None if there is none. Decisions do not count."""
+    age: timedelta | None
+    is_stale: bool
+    """There is none, or it is older than DLEMC_STALE_FEED_MINUTES."""
+
+
+@dataclass(frozen=True)
+class Board:
+    at: datetime
+    lines: list[Line]
+    """In the order of `Group`. Halts come newest first and the unconfirmed last; what lies ahead, soonest first."""
+    freshness: Freshness
+    watched: int | None = None
+    """How many securities the watchlist has. None for the whole market."""
+    unknown_names: tuple[str, ...] = ()
+    """The watchlist's names that lead to no security and match no line, as a misspelt one does."""
+
+    def group(self, group: Group) -> list[Line]:
+        return [line for line in self.lines if line.group is group]

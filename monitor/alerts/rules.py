@@ -54,6 +54,8 @@ class Rules:
         for receiver in (KAFKA, *self._settings.receivers):
             rules = [rule for rule in self.all if receiver in rule.settings.receivers]
             types = {event_type for rule in rules for event_type in rule.types}
+            if not rules and receiver in self._settings.briefed_receivers:
+                continue
             if not rules:
                 found.append(f"no rule names the receiver {receiver}, so it gets no alerts")
             elif not types:

@@ -15,7 +15,7 @@ from monitor.health import Health
 from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.pipeline.reworking import rework_all_stale
 from monitor.settings import Settings
-from monitor.store import attempts, dead_letters, migrate, outbox, pacing
+from monitor.store import attempts, briefings, dead_letters, migrate, outbox, pacing
 from monitor.store.database import Database, require_writable
 from monitor.store.tables import IS_FROM_A_FEED, announcements
 
@@ -75,6 +75,8 @@ async def prune_forever(database: Database, settings: Settings) -> None:
         while pruned := await database.persist(prune_letters):
             log.info("pruned dead letters", count=pruned)
         await database.persist(attempts.prune)
+        if settings.briefings:
+            await database.persist(partial(briefings.prune, retention=retention))
         await asyncio.sleep(PRUNE_SECONDS)
 
 

@@ -77,7 +77,7 @@ class Daemon:
         if missing := sorted({settings.alert_topic(event_type) for event_type in rules.watched} - topics):
             log.error("alert topics are missing; their alerts wait until you run `dlemc migrate`", topics=missing)
 
-        self._relays = Relays(settings, extractor.schema, database)
+        self._relays = Relays(settings, extractor.schema, lists, database)
         self._writer = Writer(database, self._backlog, self._keeper, lists, extractor.version, self._relays.wake)
         self._worker = Worker(inference, database, self._backlog, self._writer.accept)
         self._consumer = Consumer(settings, self._backlog, self._health, self._worker.accept)

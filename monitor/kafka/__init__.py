@@ -14,6 +14,7 @@ from aiokafka.helpers import create_ssl_context
 
 from monitor.errors import MonitorError, Unavailable, describe
 from monitor.settings import MAX_MESSAGE_BYTES, Settings
+from monitor.settings.rules import KAFKA
 
 Configs = dict[str, str]
 
@@ -155,9 +156,11 @@ async def require_topics(settings: Settings, required: Iterable[str]) -> set[str
 
 
 async def create_topics(settings: Settings, event_types: Iterable[str], partitions: int) -> dict[str, Configs]:
-    """Creates those that are missing of the input topic and the alert topics. Returns what each was granted."""
+    """Creates the missing topics: for input, for alerts, and for any briefings. Returns what each was granted."""
     wanted = {settings.input_topic: (partitions, _choices(TOPIC_MESSAGE_BYTES))}
     wanted |= {settings.alert_topic(event_type): (1, _choices(())) for event_type in event_types}
+    if KAFKA in settings.briefed_receivers:
+        wanted[settings.briefing_topic] = 1, _choices(TOPIC_MESSAGE_BYTES)
     created: dict[str, Configs] = {}
     async with connected(_new_admin(settings), settings) as admin:
         present = set(await admin.list_topics())

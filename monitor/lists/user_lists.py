@@ -11,7 +11,8 @@ from monitor.settings import Settings
 
 class UserLists:
     def __init__(self, settings: Settings) -> None:
-        paths = {rule.watchlist for rule in settings.rules if isinstance(rule.watchlist, Path)}
+        named = [rule.watchlist for rule in settings.rules] + [one.watchlist for one in settings.briefings.values()]
+        paths = {watchlist for watchlist in named if isinstance(watchlist, Path)}
         self.watchlists = {path: ListFile(path, read_securities) for path in paths}
         self.securities = ListFile(settings.securities, read_named_securities) if settings.securities else None
         self.code_changes = ListFile(settings.code_changes, read_code_changes) if settings.code_changes else None

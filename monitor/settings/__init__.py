@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource
 
 from model import Precision, Schema, TradingCalendar
 from monitor.errors import MonitorError
+from monitor.settings.briefings import Briefings, explain_briefing_problem
 from monitor.settings.collector import Market, Origin, default_state_file
 from monitor.settings.feed_fields import FIELDS, FieldName
 from monitor.settings.receivers import Receivers, explain_receiver_problem
@@ -59,6 +60,9 @@ class Settings(BaseSettings):
     rules: tuple[RuleSettings, ...] = ()
     code_changes: Path | None = None
     max_alert_age: Age | None = None
+
+    briefings: Briefings = Field(default_factory=dict)
+    briefing_topic: TopicName = "briefings"
 
     securities: Path | None = None
     closed_days: Annotated[frozenset[date], NoDecode] = frozenset()
@@ -129,6 +133,10 @@ class Settings(BaseSettings):
     @property
     def receiver_names(self) -> list[str]:
         return [KAFKA, *self.receivers]
+
+    @property
+    def briefed_receivers(self) -> list[str]:
+        return [name for name in self.receiver_names if any(name in one.receivers for one in self.briefings.values())]
 
     @property
     def calendar(self) -> TradingCalendar:
@@ -231,6 +239,17 @@ class Settings(BaseSettings):
         return self
 
     @model_validator(mode="after")
+    def _check_briefings(self) -> Self:
+        for name, briefing in self.briefings.items():
+            if unknown := [receiver for receiver in briefing.receivers if receiver not in self.receiver_names]:
+                known = ", ".join(self.receiver_names)
+                raise ValueError(f"the briefing {name} names the receiver {unknown[0]!r}; there are only {known}")
+        topic = self.briefing_topic
+        if KAFKA in self.briefed_receivers and (topic == self.input_topic or topic.startswith(self.alert_topic(""))):
+            raise ValueError("DLEMC_BRIEFING_TOPIC must not be the input topic, or begin with DLEMC_ALERT_PREFIX")
+        return self
+
+    @model_validator(mode="after")
     def _check_days(self) -> Self:
         if both := self.closed_days & self.open_days:
             raise ValueError(f"{min(both)} is in both DLEMC_CLOSED_DAYS and DLEMC_OPEN_DAYS")
@@ -281,6 +300,8 @@ def _explain(problem: Any) -> str:
         return explain_rule_problem(problem["loc"][1:], problem["type"], message)
     if problem["loc"][:1] == ("receivers",):
         return explain_receiver_problem(problem["loc"][1:], problem["type"], message)
+    if problem["loc"][:1] == ("briefings",):
+        return explain_briefing_problem(problem["loc"][1:], problem["type"], message)
     if problem["type"] == "extra_forbidden":
         return f"DLEMC_CONFIG: there is no setting named {problem['loc'][0]}"
     return f"DLEMC_{str(problem['loc'][0]).upper()}: {message}" if problem["loc"] else message

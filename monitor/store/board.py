@@ -1,11 +1,11 @@
 """What is not trading as usual at a moment, since when, why, and what changes next.
 
 `read_board` is the one query behind `dlemc status`, the workbook, the briefing and the console. It works for a member
-of the analysts' role. monitor/alerts/lines.py explains the groups, and each field of a line.
+of the analysts' role. monitor/alerts/lines.py has its records, and explains each field.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from sqlalchemy import func, select
@@ -14,7 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from model import BEIJING, TradingCalendar
 from monitor.alerts.grouping import Timeline
 from monitor.alerts.holdings import Holdings, lookups_of
-from monitor.alerts.lines import Group, Line
+from monitor.alerts.lines import Board, Freshness, Group, Line
 from monitor.alerts.uncoded import uncoded_lines
 from monitor.alerts.watchlist import Watchlist
 from monitor.book.entries import STOPS, security_of_book
@@ -24,32 +24,6 @@ from monitor.store.board_rows import Moment
 from monitor.store.tables import IS_FROM_A_FEED, among, announcements, security_names
 
 __all__ = ["Board", "Freshness", "Group", "Line", "read_board", "read_freshness"]
-
-
-@dataclass(frozen=True)
-class Freshness:
-    """An empty board is good news only if the feed is alive."""
-
-    newest_at: datetime | None
-    """When the newest announcement was stored. None if there is none. Decisions do not count."""
-    age: timedelta | None
-    is_stale: bool
-    """There is none, or it is older than DLEMC_STALE_FEED_MINUTES."""
-
-
-@dataclass(frozen=True)
-class Board:
-    at: datetime
-    lines: list[Line]
-    """In the order of `Group`. Halts come newest first and the unconfirmed last; what lies ahead, soonest first."""
-    freshness: Freshness
-    watched: int | None = None
-    """How many securities the watchlist has. None for the whole market."""
-    unknown_names: tuple[str, ...] = ()
-    """The watchlist's names that lead to no security and match no line, as a misspelt one does."""
-
-    def group(self, group: Group) -> list[Line]:
-        return [line for line in self.lines if line.group is group]
 
 
 async def read_freshness(connection: AsyncConnection, settings: Settings, at: datetime | None = None) -> Freshness:
@@ -86,7 +60,7 @@ async def read_board(
     freshness = await read_freshness(connection, settings, at)
     if not (watchlist and holdings):
         return Board(moment.at, sorted(lines, key=_order), freshness)
-    held = sorted(filter(None, map(holdings.place, lines)), key=_order)
+    held = sorted(filter(None, (holdings.place(line, moment.at) for line in lines)), key=_order)
     return Board(moment.at, held, freshness, len(watchlist.items), holdings.unknown_names(held))
 
 

@@ -54,7 +54,11 @@ _FACTS = sa.text(f"""
         UNION
         SELECT f.* FROM facts f, today
         WHERE security_code IS NULL AND reach BETWEEN day - 366 AND CAST(:last_day AS date)
-          AND (type IN ('suspension', 'resumption') OR (type = 'temporary_halt' AND reach >= day - 20)
+          AND (type = 'resumption' OR (type = 'temporary_halt' AND reach >= day - 20)
+               OR (type = 'suspension' AND NOT EXISTS (
+                   SELECT FROM facts r WHERE r.book = f.book AND r.type = 'resumption' AND r.withdrawn_by IS NULL
+                     AND r.effective_date BETWEEN coalesce(f.effective_date, f.reach) + 1 AND day - 1 OFFSET 0
+               ))
                OR (type IN {EXIT_TYPES} AND coalesce(last_trading_date, effective_date) >= day - 60))
     )
     SELECT {", ".join(StoredFact._fields)} FROM near f

@@ -18,7 +18,8 @@ from monitor.errors import MonitorError
 from monitor.lists.user_lists import UserLists
 from monitor.pipeline.inference import Inference, ModelFailed
 from monitor.settings import Settings
-from monitor.store import migrate, pacing
+from monitor.settings.rules import KAFKA
+from monitor.store import briefings, migrate, pacing
 from monitor.store.database import Database, Work, require_writable
 from monitor.store.tables import metadata
 
@@ -56,7 +57,7 @@ async def examine() -> AsyncIterator[CheckResult]:
     cluster, store, reader = _KafkaChecks(settings, rules), _DatabaseChecks(settings), _ModelChecks(settings)
     chains: list[list[Check]] = [
         [cluster.broker, cluster.topics, cluster.group],
-        [store.database, store.schema, store.alerts],
+        [store.database, store.schema, store.alerts, *([store.briefings] if settings.briefings else [])],
         [reader.model, reader.device],
     ]
     for chain in chains:
@@ -102,7 +103,8 @@ class _KafkaChecks:
 
     async def topics(self) -> Diagnosis:
         alert_topics = [self._settings.alert_topic(event_type) for event_type in self._rules.watched]
-        await kafka.require_topics(self._settings, [self._settings.input_topic, *alert_topics])
+        briefed = [self._settings.briefing_topic] if KAFKA in self._settings.briefed_receivers else []
+        await kafka.require_topics(self._settings, [self._settings.input_topic, *alert_topics, *briefed])
         return "ok", f"{self._settings.input_topic} and {len(alert_topics)} alert topics"
 
     async def group(self) -> Diagnosis:
@@ -166,6 +168,19 @@ class _DatabaseChecks:
             if problems:
                 return "warning", "; ".join([*problems, "see `dlemc receivers list`"])
             return "ok", "none is overdue"
+
+        return await self._ask(check)
+
+    async def briefings(self) -> Diagnosis:
+        async def check(connection: AsyncConnection) -> Diagnosis:
+            configured = self._settings.briefings
+            failed = [
+                f"{one.name} of {one.due_at.astimezone(BEIJING):%Y-%m-%d %H:%M} did not reach {one.receiver} "
+                f"({one.error or 'it expired'})"
+                for one in await briefings.progress(connection)
+                if one.has_failed and one.name in configured and one.receiver in configured[one.name].receivers
+            ]
+            return ("warning", "; ".join(failed)) if failed else ("ok", f"no failure of {', '.join(configured)}")
 
         return await self._ask(check)
 

@@ -3,7 +3,10 @@
 from typing import Any, get_args
 
 from model import Exchange, Schema
+from monitor.alerts.board_json import BRIEFING_TYPE
+from monitor.alerts.board_words import STATUSES
 from monitor.alerts.chains import Kind
+from monitor.alerts.lines import Group
 from monitor.announcements.announcement import MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 from monitor.announcements.feeds.fields import names_of
 from monitor.settings.feed_fields import FIELDS, FeedFields, FieldName
@@ -79,6 +82,60 @@ def alert_schema(schema: Schema) -> Json:
     return {"title": "Alert", "description": "A CloudEvents 1.0 message about one event.", **_object(envelope)}
 
 
+def briefing_schema() -> Json:
+    feed = {
+        "newest_at": _time("When the newest announcement was stored."),
+        "age_seconds": {"type": ["integer", "null"], "minimum": 0},
+        "is_stale": {"type": "boolean", "description": "The feed is silent, so halts may be missing."},
+    }
+    data = {
+        "due_at": _time("The time for which it was set.", nullable=False),
+        "at": _time("The moment of which it tells.", nullable=False),
+        "feed": _object(feed),
+        "watched": {"type": ["integer", "null"], "description": "The watchlist's size, or null for the market."},
+        "unknown_names": {"type": "array", "items": _text("A watchlist's name that leads to no security.")},
+        "lines": {"type": "array", "items": _object(_line())},
+    }
+    envelope = {
+        "specversion": {"const": "1.0"},
+        "id": _uuid("The same on every repeat of this briefing."),
+        "source": {"const": "dlemc-monitor"},
+        "type": {"const": BRIEFING_TYPE},
+        "subject": _text("The briefing's name in the settings."),
+        "time": _time("When it was written.", nullable=False),
+        "datacontenttype": {"const": "application/json"},
+        "data": _object(data),
+    }
+    about = "A CloudEvents 1.0 message about all that is not trading as usual."
+    return {"title": "Briefing", "description": about, **_object(envelope)}
+
+
+def _line() -> Json:
+    texts = "type", "security_kind", "evidence", "announcement_id", "source", "title", "url", "authority", "decided_by"
+    return {
+        "group": {"enum": list(Group), "description": "Its heading. A security may be under several."},
+        "security_code": _text("The latest code, or null if only the name is known.", nullable=True),
+        "exchange": {"enum": [*get_args(Exchange), None]},
+        "short_name": _text("The security's name.", nullable=True),
+        "status": {"enum": list(STATUSES), "description": "As in the view security_status."},
+        "since": _time("When that status began."),
+        "start_is_stated": {"type": ["boolean", "null"]},
+        "next_status": {"enum": [*STATUSES, None]},
+        "next_change_at": _time("Midnight if only the day is stated."),
+        "next_is_stated": {"type": ["boolean", "null"]},
+        "expected_end": _time("Of the stop that is running or announced."),
+        "stated_end": _text("That end in the notice's words.", nullable=True),
+        "last_trading_date": {"type": ["string", "null"], "format": "date"},
+        "effective_date": {**_text("The day of a call or a risk warning.", nullable=True), "format": "date"},
+        "is_disputed": {"type": "boolean"},
+        "event_id": {**_text("The event that the line rests on.", nullable=True), "format": "uuid"},
+        "confidence": {"type": ["number", "null"], "minimum": 0, "maximum": 1},
+        "published": _time("Of its announcement."),
+        "decision_id": {"type": ["integer", "null"], "description": "Set if a person or the halt list decided it."},
+        **{name: {"type": ["string", "null"]} for name in texts},
+    }
+
+
 def _own_field(field: FieldName) -> Json:
     if field in ("title", "body"):
         return {**_text(_MEANINGS[field], nullable=True), "maxLength": MAX_TEXT_LENGTH}
@@ -98,6 +155,10 @@ def _object(required: Json, optional: Json | None = None) -> Json:
 
 def _text(description: str, *, nullable: bool = False) -> Json:
     return {"type": ["string", "null"] if nullable else "string", "description": description}
+
+
+def _time(description: str, *, nullable: bool = True) -> Json:
+    return {**_text(description, nullable=nullable), "format": "date-time"}
 
 
 def _uuid(description: str) -> Json:

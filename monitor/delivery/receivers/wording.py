@@ -100,7 +100,7 @@ class Wording:
         event, kind = alert["data"], alert["type"].rpartition(".")[2]
         told = {role: self._reading(role, argument) for role, argument in event["arguments"].items()}
         name = next((told[role] for role in NAME_ROLES if role in told), "")
-        security = f"{_fit(name, 90)} {_fit(told.get('security_code', ''), 24)}".strip()
+        security = f"{fit(name, 90)} {fit(told.get('security_code', ''), 24)}".strip()
         when = " ".join(told[role] for role in ("effective_date", "effective_time") if role in told)
         # The last day to sell comes first, so that it is never the part that is cut.
         roles = sorted(
@@ -109,12 +109,12 @@ class Wording:
         details = [self._say("field", self._role(role), told[role]) for role in roles]
         date = own if (own := f"{event['type']} date") in _PHRASES else "date"
         lines = [
-            self._say(kind, _fit(self._type(event["type"]), 60)) + (security or self._say("no security")),
+            self._say(kind, fit(self._type(event["type"]), 60)) + (security or self._say("no security")),
             kind != "created" and self._say(f"{kind} note"),
-            self._say("field", self._say(date), _fit(when, 60) or self._say("no date")),
-            _fit(self._say("and").join(details), room.details),
+            self._say("field", self._say(date), fit(when, 60) or self._say("no date")),
+            fit(self._say("and").join(details), room.details),
             *self._changes(event),
-            self._say("evidence", _fit(event["evidence"]["text"], room.evidence)),
+            self._say("evidence", fit(event["evidence"]["text"], room.evidence)),
             *self._source(event["announcement"], room if security else FULL),
         ]
         return "\n".join(line for line in lines if line)
@@ -127,7 +127,7 @@ class Wording:
             roles = sorted(previous, key=lambda role: not role.startswith("effective_"))
             values = {role: self._typed(role, previous[role] or self._say("no date")) for role in roles}
             before = [f"{self._role(role)} {value}" for role, value in values.items()]
-            lines.append(self._say("field", self._say("previous"), _fit(self._say("and").join(before), 120)))
+            lines.append(self._say("field", self._say("previous"), fit(self._say("and").join(before), 120)))
         if event.get("contradicted_by"):
             lines.append(self._say("contradicted"))
         return lines
@@ -135,7 +135,7 @@ class Wording:
     def _source(self, announcement: dict[str, Any], room: Room) -> list[str]:
         lines = []
         if room.title and announcement["title"]:
-            lines.append(self._say("field", self._say("announcement"), _fit(announcement["title"], room.title)))
+            lines.append(self._say("field", self._say("announcement"), fit(announcement["title"], room.title)))
         if room.title and announcement["published"]:
             lines.append(self._say("field", self._say("published"), _moment(announcement["published"])))
         if (url := (announcement["url"] or "").strip()).lower().startswith(("http://", "https://")):
@@ -182,11 +182,11 @@ def _moment(stamp: str) -> str:
         moment = datetime.fromisoformat(stamp)
         moment = moment.astimezone(BEIJING) if moment.tzinfo else moment
     except (ValueError, OverflowError):
-        return _fit(stamp, 30)
+        return fit(stamp, 30)
     return f"{moment:%Y-%m-%d} {_clock(f'{moment:%H:%M:%S}')}".removesuffix(" 00:00")
 
 
-def _fit(text: str, max_bytes: int) -> str:
+def fit(text: str, max_bytes: int) -> str:
     """Text from a feed as one line that a chat will not obey, cut to `max_bytes`."""
     start = _GAP_IN_CHINESE.sub("", " ".join(text.split()))[: max_bytes + 1]
     line = _DOT_OF_A_HOST.sub("．", printable(start)).replace("://", "：//").translate(_LOOKALIKES).encode()

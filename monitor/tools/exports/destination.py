@@ -30,6 +30,11 @@ def exporting(
         yield write_all
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    with _explained(path), _staged(path) as file:
+        file.write(content)
+
+
 def _writer(form: Format, file: IO[bytes], columns: Sequence[str], expected: int) -> AbstractContextManager[Write]:
     match form:
         case Format.XLSX:

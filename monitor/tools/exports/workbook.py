@@ -43,7 +43,7 @@ def workbook(file: IO[bytes], columns: Sequence[str], expected: int) -> Iterator
         nonlocal count
         count += 1
         _check_size(count)
-        sheet.append([_cell(sheet, record[name], f"row {count + 1}, {name}") for name in columns])
+        sheet.append([safe_cell(sheet, record[name], f"row {count + 1}, {name}") for name in columns])
 
     try:
         yield write
@@ -65,7 +65,7 @@ def _needs_text(value: object) -> bool:
     return isinstance(value, dict) or (isinstance(value, date) and value.year < FIRST_YEAR)
 
 
-def _cell(sheet: Any, value: object, place: str) -> object:
+def safe_cell(sheet: Any, value: object, place: str) -> object:
     if _needs_text(value):
         value = as_text(value) or None
     if isinstance(value, datetime):
