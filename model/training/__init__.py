@@ -1,15 +1,18 @@
 """Labelled data, training, and the figures that a model is judged by. These are its public names."""
 
 from model.training.calibration import at_threshold, calibration_error, trials
+from model.training.corrections import corrected_notice
 from model.training.data import Label, Notice, write_notices
 from model.training.distant import align_table
 from model.training.files import read_notices
 from model.training.metrics import Report, score
 from model.training.plan import Plan
+from model.training.relabelling import Correction
 from model.training.runs import calibrate_folder, open_training, read_training_data, schema_for, screen_folder
 from model.training.tables import read_table
 
 __all__ = [
+    "Correction",
     "Label",
     "Notice",
     "Plan",
@@ -18,6 +21,7 @@ __all__ = [
     "at_threshold",
     "calibrate_folder",
     "calibration_error",
+    "corrected_notice",
     "open_training",
     "read_notices",
     "read_table",

@@ -27,6 +27,10 @@ def rename_to_schema(notice: Notice, schema: Schema) -> list[str]:
             elif filled := [form for form in forms if form.strip()]:
                 arguments.setdefault(role, []).extend(filled)
         label.type, label.arguments = event_type, arguments
+    if notice.unlabelled:
+        named = {written: type_named(written, schema) for written in sorted(notice.unlabelled)}
+        faults += [f"unknown event type {written!r} in unlabelled" for written, name in named.items() if not name]
+        notice.unlabelled = frozenset(filter(None, named.values()))
     return list(dict.fromkeys(faults))
 
 

@@ -3,39 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from decimal import Decimal, InvalidOperation
-from functools import cached_property
 
 from model.events import Document
-from model.schema import Role, Schema, ValueKind
-from model.text.dates import DateReader
-from model.text.folding import fold
-from model.text.passage import MARK, Passage
-from model.text.values import typed_value
-from model.training.alignment import occurrences
+from model.schema import Schema
+from model.text.passage import Passage
 from model.training.data import Label, Notice
+from model.training.finding import CLAUSE, SENTENCE, SearchedText, cell_value
 from model.training.tables import KnownEvent
 
-_NUMERAL = r"[\d〇○o零一二两三四五六七八九十]"
-_DAY = rf"(?:{_NUMERAL}{{4}}年)?{_NUMERAL}{{1,2}}月{_NUMERAL}{{1,3}}日|\d{{4}}[-/.]\d\d?[-/.]\d\d?|[今明][日天]"
-_TIME = r"[上下]午开市|开市|(?:[上下]午)?\d\d?(?::\d\d(?::\d\d)?|[时点](?:\d\d?分(?:\d\d?秒)?)?)"
-_SPELLINGS = {
-    ValueKind.DATE: re.compile(_DAY),
-    ValueKind.TIME: re.compile(_TIME),
-    ValueKind.DATETIME: re.compile(rf"(?:{_DAY})(?:{_TIME})?|{_TIME}"),
-    ValueKind.PERIOD: re.compile(rf"(?:{_DAY})起?至(?:{_DAY})"),
-    ValueKind.DURATION: re.compile(rf"{_NUMERAL}+个?(?:年|月|天|小时|分钟)"),
-    ValueKind.NUMBER: re.compile(r"\d(?:[\d,]*\d)?(?:\.\d+)?[万亿]?[元股份张手%]"),
-    ValueKind.EXCHANGE: re.compile(
-        r"(?:上海|深圳|北京)证券交易所|[上深北港联]交所|全国股转公司|全国中小企业股份转让系统"
-    ),
-}
-_SENTENCE = re.compile(rf"[^{MARK}。;]+")
-_CLAUSE = re.compile(rf"[^{MARK}。;,]+")
-_MIDNIGHT = re.compile(r"[ T]0?0:00(?::00)?$")
 _DAYS_AHEAD = range(-1, 91)
 """How long before its event a notice may be published. One that comes later only recites it."""
 
@@ -58,27 +35,11 @@ class _Unaligned(Exception):
     pass
 
 
-class _Text:
+class _Text(SearchedText):
     def __init__(self, document: Document) -> None:
-        self.document = document
-        self.passage = Passage.of(document)
+        super().__init__(document)
         self.labels: list[tuple[int, Label]] = []
         """Each with the place of its type's first word."""
-
-    @cached_property
-    def _calendar(self) -> DateReader:
-        return DateReader(self.document.day, _SPELLINGS[ValueKind.DATE].findall(self.passage.text))
-
-    def places(self, cell: str, role: Role, same_day: date | None = None) -> list[tuple[int, int]]:
-        """Where the text writes the cell's value, in any spelling."""
-        value = _cell_value(cell, role)
-        if role.kind not in _SPELLINGS or value is None:
-            return list(occurrences(self.passage, value or cell))
-        spellings = _SPELLINGS[role.kind].finditer(self.passage.text)
-        return [m.span() for m in spellings if typed_value(m[0], role, self._calendar, same_day) == value]
-
-    def quote(self, place: tuple[int, int]) -> str:
-        return self.document.quote(self.passage.span(*place))
 
     def notice(self) -> Notice:
         leading = min(self.labels, key=lambda placed: placed[0])[1].type
@@ -155,7 +116,7 @@ def _type_of(event: KnownEvent, schema: Schema) -> str:
 def _effective_day(event: KnownEvent, schema: Schema) -> date | None:
     if not (cell := event.values.get("effective_date")):
         return None
-    if value := _cell_value(cell, schema.roles["effective_date"]):
+    if value := cell_value(cell, schema.roles["effective_date"]):
         return date.fromisoformat(value)
     raise _Unaligned(f"cannot read the effective_date {cell}: write the year first, as in 2026-03-09")
 
@@ -166,7 +127,7 @@ def _is_timely(document: Document, day: date) -> bool:
 
 def _names(text: _Text, anchors: dict[str, str], schema: Schema) -> bool:
     return any(
-        text.places(cell, schema.roles[role]) or _cell_value(cell, schema.roles[role]) == text.document.security_code
+        text.places(cell, schema.roles[role]) or cell_value(cell, schema.roles[role]) == text.document.security_code
         for role, cell in anchors.items()
     )
 
@@ -184,22 +145,7 @@ def _announcing_clause(
             and (not dated or any(match.start() <= a < match.end() for a, _ in dates))
         ]
 
-    found = stretches(_CLAUSE, True, True) or stretches(_SENTENCE, True, True)
+    found = stretches(CLAUSE, True, True) or stretches(SENTENCE, True, True)
     if certain:
-        found = found or stretches(_CLAUSE, False, True) or stretches(_CLAUSE, True, False)
+        found = found or stretches(CLAUSE, False, True) or stretches(CLAUSE, True, False)
     return found[0] if found else None
-
-
-def _cell_value(cell: str, role: Role) -> str | None:
-    """Cells hold a value as notices write it, as this project stores it, or as a spreadsheet has changed it."""
-    if role.kind is ValueKind.CODE and cell.isdecimal() and len(cell) < 5:
-        cell = cell.zfill(6)
-    if role.kind in (ValueKind.DATE, ValueKind.DATETIME):
-        cell = _MIDNIGHT.sub("", cell)
-    if value := typed_value(cell, role, DateReader(None)):
-        return value
-    if role.kind is ValueKind.NUMBER:
-        with suppress(InvalidOperation):
-            return f"{Decimal(fold(cell).replace(',', '')).normalize():f}"
-    is_stored_form = re.fullmatch(r"PT?\d+[A-Z]|[A-Z]{3,4}|[-\d]{10}(?:/[-\d]{10}|T[\d:]{8}\+08:00)", cell)
-    return cell if is_stored_form else None

@@ -48,7 +48,8 @@ def _mark_unlabelled(file: list[Notice]) -> None:
     """A file without a single event of a market type was most likely labelled for DLEMC's eleven alone."""
     if not any(label.type in market_types() for notice in file for label in notice.events):
         for notice in file:
-            notice.unlabelled = market_types()
+            if "unlabelled" not in notice.model_fields_set:
+                notice.unlabelled = market_types()
 
 
 def causes(error: Exception) -> list[str]:

@@ -87,6 +87,10 @@ def read_training_data(
     """The notices to learn from, and those that choose the best weights."""
     labelled = read_notices(files, schema, warn)
     labelled, held = (labelled, read_notices(validation, schema, warn)) if validation else split_off(labelled)
+    if held and not (labelled or validation):
+        labelled = held
+        if warn:
+            warn("there is only one text, so it is both learned from and validated on")
     if not labelled or not held:
         raise DataError("training needs at least one notice to learn from and one to validate on")
     taught = {label.type for notice in labelled for label in notice.events}
