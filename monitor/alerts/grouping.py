@@ -1,7 +1,6 @@
 """Sorts a book's stored periods and facts under the board's headings. It changes nothing that the book says."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 from uuid import UUID
@@ -87,8 +86,7 @@ class Timeline:
         return next((status for status, moment in turns.items() if self._has_passed(moment)), now.status)
 
     def _ahead(self, group: Group, period: Period) -> Line:
-        return replace(
-            self._line,
+        return self._line.but(
             group=group,
             next_status=period.status,
             next_change_at=period.starts_at,
@@ -105,7 +103,7 @@ class Timeline:
             if stop.status in STOPS:
                 line = self._ahead(Group.HALTING, stop)
                 end = stop.ends_at if stop.next_status in TRADES else stop.expected_end
-                yield replace(line, expected_end=end, stated_end=stop.stated_end, is_disputed=stop.is_disputed)
+                yield line.but(expected_end=end, stated_end=stop.stated_end, is_disputed=stop.is_disputed)
 
     def _resumption(self, facts: Sequence[StoredFact]) -> Iterator[Line]:
         now = self._now
@@ -117,7 +115,7 @@ class Timeline:
             elif undated := [fact for fact in facts if not fact.effective_date and fact.reach >= began]:
                 yield resumption_line(self._line, undated[-1], self._at)
         elif now.status in TRADES and self._earlier and self._earlier[-1].status in (*STOPS, "listing_suspended"):
-            yield replace(self._line, group=Group.RESUMING)
+            yield self._line.but(group=Group.RESUMING)
         elif now.status not in GONE and not any(one.status in STOPS for one in self._later):
             # Its stop was missed, so no period tells of the resumption.
             dated = [fact for fact in facts if fact.effective_date]
@@ -128,17 +126,17 @@ class Timeline:
         ahead = next((one for one in self._later if one.status in (*ON_THE_WAY_OUT, *GONE)), None)
         age = self._at - (now.leaving_since or now.starts_at or self._at)
         if now.status in GONE and not any(one.status in TRADES for one in self._later):
-            line = replace(line, group=Group.GONE)
+            line = line.but(group=Group.GONE)
             is_shown = is_held or age <= GONE_DAYS
         elif line.status in ON_THE_WAY_OUT:
-            line = replace(line, group=Group.LEAVING)
+            line = line.but(group=Group.LEAVING)
             is_shown = is_held or age <= LEAVING_DAYS or line.status == "listing_suspended" or bool(ahead)
         elif ahead:
             line, is_shown = self._ahead(Group.LEAVING, ahead), True
         else:
             return
         if is_shown:
-            yield replace(line, last_trading_date=self._last_trading_day())
+            yield line.but(last_trading_date=self._last_trading_day())
 
     def _last_trading_day(self) -> date | None:
         ends = [one.ends_at for one in self._periods if one.ended_by == "last_trading_date"]
@@ -147,8 +145,7 @@ class Timeline:
 
 
 def fact_line(line: Line, group: Group, fact: StoredFact) -> Line:
-    return replace(
-        line,
+    return line.but(
         group=group,
         effective_date=fact.effective_date,
         last_trading_date=fact.last_trading_date,
@@ -158,9 +155,9 @@ def fact_line(line: Line, group: Group, fact: StoredFact) -> Line:
 
 
 def resumption_line(line: Line, fact: StoredFact, at: datetime) -> Line:
-    line = replace(line, group=Group.RESUMING, is_disputed=fact.is_disputed, event_id=fact.event_id)
+    line = line.but(group=Group.RESUMING, is_disputed=fact.is_disputed, event_id=fact.event_id)
     if fact.starts_at and fact.starts_at <= at:
-        return replace(
-            line, status=line.status if line.security_code else "trading", since=fact.starts_at, start_is_stated=None
+        return line.but(
+            status=line.status if line.security_code else "trading", since=fact.starts_at, start_is_stated=None
         )
-    return replace(line, next_status="trading", next_change_at=fact.starts_at, next_is_stated=None)
+    return line.but(next_status="trading", next_change_at=fact.starts_at, next_is_stated=None)

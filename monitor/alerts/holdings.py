@@ -1,7 +1,6 @@
 """Which of the board's lines concern a watchlist. It matches as a rule does, and keeps what is in doubt."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from model import Security, SecurityKind, fold
@@ -24,6 +23,7 @@ class Holdings:
         """`bearers` are the codes that may have borne one of the watchlist's names."""
         self._watchlist = watchlist
         self._directory = directory
+        self.has_names = watchlist.has_names
         named = [one for one in (Security(directory.latest_code(code)) for code in bearers) if self._find([one])]
         own = [*(one.security for one in watchlist.items if one.security), *named]
         held = Aliases.of([*own, *(relative for one in own for relative in directory.relatives_of(one))], directory)
@@ -33,24 +33,20 @@ class Holdings:
         self._by_any_name = Watchlist(Listed(None, name) for name in held.names | written)
         self._known_names = Watchlist(Listed(None, name) for name in held.names)
 
-    def may_concern(self, line: Line) -> bool:
-        """Before the line has its name."""
-        return line.security_code is None or line.security_code in self.codes or self._watchlist.has_names
-
     def place(self, line: Line, at: datetime) -> Line | None:
         """The line if it is held, the same under UNIDENTIFIED if that cannot be told, and otherwise None."""
         by_name = Aliases([], {fold(line.short_name)} if line.short_name else set())
         if security := line.security:
             if self._find([security, *self._directory.relatives_of(security)]) or self._watchlist.find(by_name):
                 return line
-            is_in_doubt = self._watchlist.has_names and not line.short_name
+            is_in_doubt = self.has_names and not line.short_name
         elif self._by_any_name.find(by_name):
             return line
         else:
             is_in_doubt = not line.security_kind or self._watchlist.may_hold(SecurityKind(line.security_kind))
         is_forgotten = line.status == "unconfirmed" and at - (line.since or at) > DOUBT_DAYS
         is_worth_a_look = line.group not in (Group.RESUMING, Group.GONE) and not is_forgotten
-        return replace(line, group=Group.UNIDENTIFIED) if is_in_doubt and is_worth_a_look else None
+        return line.but(group=Group.UNIDENTIFIED) if is_in_doubt and is_worth_a_look else None
 
     def unknown_names(self, lines: Sequence[Line]) -> tuple[str, ...]:
         shown = Watchlist(Listed(None, line.short_name) for line in lines if line.short_name)

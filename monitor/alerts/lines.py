@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from enum import StrEnum, auto
+from typing import Self
 from urllib.parse import quote
 from uuid import UUID
 
@@ -79,6 +80,12 @@ class Line:
     authority: str | None = None
     """Of that decision: `review` for a person's, or `halt_list`."""
     decided_by: str | None = None
+
+    def but(self, **changes: object) -> Self:
+        """As `dataclasses.replace`, which would take most of a large board's time."""
+        line = object.__new__(type(self))
+        vars(line).update(vars(self), **changes)
+        return line
 
     @property
     def security(self) -> Security | None:

@@ -4,7 +4,6 @@ Its book has facts and no periods, so these are read with caution: a stop stays 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
@@ -76,7 +75,7 @@ def _stop(
         event_id=fact.event_id,
     )
     if start > at:
-        return replace(line, next_status=status, next_change_at=start, expected_end=resumes or end)
+        return line.but(next_status=status, next_change_at=start, expected_end=resumes or end)
     is_old_halt = status == "halted" and at.date() > (fact.effective_date or calendar.after(start.date()))
     if (resumes and resumes <= at) or is_old_halt:
         return None
@@ -85,18 +84,18 @@ def _stop(
         status = "unconfirmed"
     elif end and start < end <= at:
         status = "resumption_expected"
-    line = replace(line, group=Group.HALTED, status=status, since=start, start_is_stated=bool(fact.effective_date))
-    return replace(line, next_status="trading", next_change_at=resumes) if resumes else line
+    line = line.but(group=Group.HALTED, status=status, since=start, start_is_stated=bool(fact.effective_date))
+    return line.but(next_status="trading", next_change_at=resumes) if resumes else line
 
 
 def _exit(line: Line, fact: StoredFact, at: datetime) -> Iterator[Line]:
-    line, start, status = replace(line, effective_date=None), fact.starts_at, _BECOMES[fact.type]
+    line, start, status = line.but(effective_date=None), fact.starts_at, _BECOMES[fact.type]
     if start is None:
-        yield replace(line, status=status if fact.type == "listing_suspension" else "delisting_announced")
+        yield line.but(status=status if fact.type == "listing_suspension" else "delisting_announced")
     elif start > at:
-        yield replace(line, next_status=status, next_change_at=start)
+        yield line.but(next_status=status, next_change_at=start)
     elif fact.type in ("listing_suspension", "delisting_period"):
         if (fact.last_trading_date or date.max) >= at.date():
-            yield replace(line, status=status, since=start)
+            yield line.but(status=status, since=start)
     elif at - start <= GONE_DAYS:
-        yield replace(line, group=Group.GONE, status=status, since=start)
+        yield line.but(group=Group.GONE, status=status, since=start)

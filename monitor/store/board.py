@@ -4,8 +4,6 @@
 of the analysts' role. monitor/alerts/lines.py has its records, and explains each field.
 """
 
-from collections.abc import Collection
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from sqlalchemy import func, select
@@ -24,6 +22,8 @@ from monitor.store.board_rows import Moment
 from monitor.store.tables import IS_FROM_A_FEED, among, announcements, security_names
 
 __all__ = ["Board", "Freshness", "Group", "Line", "read_board", "read_freshness"]
+
+_GROUPS = list(Group)
 
 
 async def read_freshness(connection: AsyncConnection, settings: Settings, at: datetime | None = None) -> Freshness:
@@ -45,18 +45,13 @@ async def read_board(
     Statuses go by all that is known today, as in `security_status_at`. What lay ahead of a past moment is listed
     only if it had been announced by then.
     """
-    now = (await connection.execute(select(func.clock_timestamp()))).scalar_one()
-    moment = Moment((at or now).astimezone(BEIJING), now)
+    moment = await board_rows.begin(connection, at)
     holdings = await _holdings(connection, watchlist) if watchlist else None
-    lines = await _lines(connection, moment, settings.calendar, holdings.codes if holdings else ())
-    if holdings:
-        lines = [line for line in lines if holdings.may_concern(line)]
+    lines = await _lines(connection, moment, settings.calendar, holdings)
     cited = await board_rows.citations(connection, moment, {line.event_id for line in lines if line.event_id})
     for number, line in enumerate(lines):
         if line.event_id and (citation := cited.get(line.event_id)):
-            lines[number] = replace(
-                line, **citation | {"is_disputed": line.is_disputed or bool(citation["is_disputed"])}
-            )
+            lines[number] = line.but(**citation | {"is_disputed": line.is_disputed or bool(citation["is_disputed"])})
     freshness = await read_freshness(connection, settings, at)
     if not (watchlist and holdings):
         return Board(moment.at, sorted(lines, key=_order), freshness)
@@ -72,16 +67,19 @@ async def _holdings(connection: AsyncConnection, watchlist: Watchlist) -> Holdin
 
 
 async def _lines(
-    connection: AsyncConnection, moment: Moment, calendar: TradingCalendar, held: Collection[str]
+    connection: AsyncConnection, moment: Moment, calendar: TradingCalendar, holdings: Holdings | None
 ) -> list[Line]:
+    held = holdings.codes if holdings else set()
+    held_only = bool(holdings and not holdings.has_names)  # A name may turn out to be any security's.
     facts = await board_rows.facts(connection, moment)
-    uncoded = {book: found for book, found in facts.items() if not security_of_book(book)}
-    periods = await board_rows.periods(connection, moment, facts.keys() - uncoded.keys(), held)
+    uncoded = {book: found for book, found in facts.items() if not found[0].security_code}
+    coded = [book for book in facts.keys() - uncoded.keys() if not held_only or facts[book][0].security_code in held]
+    periods = await board_rows.periods(connection, moment, coded, held, held_only=held_only)
     stops = [fact.event_id for found in uncoded.values() for fact in found if fact.type in STOPS]
     heard = await board_rows.heard(connection, stops)
 
     lines = [line for found in uncoded.values() for line in uncoded_lines(found, heard, moment.at, calendar)]
-    for book in periods.keys() | facts.keys():
+    for book in {*periods, *coded}:
         if security := security_of_book(book):
             timeline = Timeline(security.code, security.exchange, periods[book], moment.at)
             lines += timeline.lines(facts[book], is_held=security.code in held)
@@ -95,4 +93,4 @@ def _order(line: Line) -> tuple[object, ...]:
         change = line.next_change_at or (line.since if line.group is Group.RESUMING and not line.next_status else None)
         day = line.last_trading_date or line.effective_date or (change.date() if change else date.max)
         when = day, change.timestamp() if change else 0
-    return list(Group).index(line.group), when, line.security_code or "", line.short_name or "", str(line.event_id)
+    return _GROUPS.index(line.group), when, line.security_code or "", line.short_name or "", str(line.event_id)

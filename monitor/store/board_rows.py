@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import fields
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -21,7 +20,12 @@ from monitor.store.tables import status_periods
 LOOK_AHEAD = timedelta(45)
 """From a moment long past, or all later history would be read."""
 _END_OF_TIME = datetime(3001, 1, 1, tzinfo=BEIJING)
-_PERIOD_FIELDS = [one.name for one in fields(Period)]
+_MOMENTS = "starts_at", "ends_at", "expected_end", "overdue_at", "lapses_at", "leaving_since"
+_PERIOD_FIELDS = (
+    *_MOMENTS,
+    *("ordinal", "status", "next_status", "begun_by", "ended_by", "start_is_stated", "end_is_stated", "stated_end"),
+    *("is_disputed", "event_id", "last_event_id", "leaving_event_id"),
+)
 
 _IS_EXIT = f"status IN {(*ON_THE_WAY_OUT, *GONE)}"
 sa.Index(
@@ -75,11 +79,11 @@ _HEARD = sa.text("""
 """)
 _PERIODS = sa.text(f"""
     WITH unusual AS (
-        SELECT book, starts_at, event_id FROM status_periods
+        SELECT book, security_code, starts_at, event_id FROM status_periods
         WHERE status IN ('suspended', 'halted')
           AND during && tstzrange(CAST(:midnight AS timestamptz) - interval '1 second', :horizon)
         UNION ALL
-        SELECT book, starts_at, event_id FROM status_periods
+        SELECT book, security_code, starts_at, event_id FROM status_periods
         WHERE {_IS_EXIT} AND start_date <= CAST(:last_day AS date) AND (ends_at IS NULL OR ends_at > :at) AND (
             status = 'listing_suspended'
             OR (status IN {ON_THE_WAY_OUT} AND start_date >= :leaving_from)
@@ -87,7 +91,9 @@ _PERIODS = sa.text(f"""
             OR security_code = ANY (CAST(:held AS text[]))
         )
     ), books AS (
-        SELECT book FROM unusual u WHERE starts_at <= :at OR {_was_announced("u.event_id")}
+        SELECT book FROM unusual u
+        WHERE (NOT :held_only OR security_code IN (SELECT unnest(CAST(:held AS text[]))))
+          AND (starts_at <= :at OR {_was_announced("u.event_id")})
         UNION SELECT unnest(CAST(:books AS text[]))
     )
     SELECT book, {", ".join(_PERIOD_FIELDS)} FROM books, LATERAL (
@@ -142,6 +148,13 @@ class Moment(NamedTuple):
         }
 
 
+async def begin(connection: AsyncConnection, at: datetime | None) -> Moment:
+    """Also turns off JIT for the transaction: to compile these queries takes far longer than to run them."""
+    query = sa.select(sa.func.clock_timestamp(), sa.func.set_config("jit", "off", True))
+    now = (await connection.execute(query)).scalar_one()
+    return Moment((at or now).astimezone(BEIJING), now)
+
+
 async def facts(connection: AsyncConnection, moment: Moment) -> dict[str, list[StoredFact]]:
     """By book, oldest first: those that change no period, and those of books that have no periods."""
     found: dict[str, list[StoredFact]] = defaultdict(list)
@@ -156,20 +169,23 @@ async def heard(connection: AsyncConnection, events: Collection[UUID]) -> dict[U
 
 
 async def periods(
-    connection: AsyncConnection, moment: Moment, books: Collection[str], held: Collection[str]
+    connection: AsyncConnection, moment: Moment, books: Collection[str], held: Collection[str], *, held_only: bool
 ) -> dict[str, list[Period]]:
     """From the start of the day on, for `books`, those that are stopped or leaving, and `held` codes that left."""
     found: dict[str, list[Period]] = defaultdict(list)
-    parameters = moment.parameters | {"books": list(books), "held": list(held)}
-    for book, *values in await connection.execute(_PERIODS, parameters):
-        found[book].append(Period(**dict(zip(_PERIOD_FIELDS, map(_in_beijing, values), strict=True))))
+    parameters = moment.parameters | {"books": list(books), "held": list(held), "held_only": held_only}
+    for book, *values in (await connection.execute(_PERIODS, parameters)).all():
+        values[: len(_MOMENTS)] = [one and one.astimezone(BEIJING) for one in values[: len(_MOMENTS)]]
+        found[book].append(Period(**dict(zip(_PERIOD_FIELDS, values, strict=True))))
     return found
 
 
 async def citations(connection: AsyncConnection, moment: Moment, events: Collection[UUID]) -> dict[UUID, Any]:
     """For each event, the fields of a line that describe it."""
     rows = await connection.execute(_CITATIONS, {"events": list(events), "today": moment.at.date()})
-    return {row["event_id"]: {name: _in_beijing(value) for name, value in row.items()} for row in rows.mappings()}
+    names = list(rows.keys())
+    found = (dict(zip(names, row, strict=True)) for row in rows.all())
+    return {one["event_id"]: one | {"published": _in_beijing(one["published"])} for one in found}
 
 
 def _in_beijing(value: Any) -> Any:

@@ -5,6 +5,7 @@ from functools import partial
 
 from sqlalchemy import text
 
+from monitor.alerts.board_words import BoardWords
 from monitor.alerts.watchlist import Watchlist
 from monitor.lists.securities import read_one
 from monitor.store import analysts
@@ -131,3 +132,29 @@ async def test_feed_is_stale_when_empty_or_silent_whatever_was_decided(store, se
     await store.rows("UPDATE announcements SET stored_at = now() - interval '2 hours'")
     await decide(store, "confirm", "a")
     assert (await freshness()).is_stale and (await freshness()).age >= timedelta(hours=2)
+
+
+async def test_call_is_shown_until_its_date_and_changes_the_status_only_when_trading_ends(store, settings):
+    call = event("early_redemption", "03-20", code="113001", last_trading_date="2020-03-17")
+    await store.write(notice("01-02", event("listing", "01-03", code="113001")), notice("03-02", call))
+    days = ("03-01", "03-17 14:00", "03-18", "03-21", "04-01")
+    assert [shown(await board_of(store, settings, day)) for day in days] == [
+        [],
+        ["called 113001 trading"],
+        ["called 113001 trading_ended"],
+        ["gone 113001 trading_ended"],
+        [],
+    ]
+
+
+async def test_resumption_without_a_stated_day_is_not_shown_as_if_it_had_one(store, settings):
+    await store.write(
+        notice("03-01", suspension("03-02"), suspension("03-02", code="600002")),
+        notice("03-09 18:00", resumption()),
+        notice("03-09 18:00", "<resumption security_code=600002 effective_date=?期满后>"),
+    )
+    lines = (await board_of(store, settings, "03-10 08:00")).group(Group.RESUMING)
+    assert [(line.status, BoardWords("en").outlook(line)) for line in lines] == [
+        ("suspended", "resumes 2020-03-10 09:30 (inferred)"),
+        ("suspended", "will resume, on a day not known"),
+    ]

@@ -128,3 +128,15 @@ async def test_model_that_cannot_load_or_cannot_read_fails(scripted, tmp_path, m
 
     monkeypatch.setattr(model.Extractor, "load", absent)
     assert failures(await results()) == {"model": "failed: the device cuda is absent"}
+
+
+async def test_briefing_without_its_topic_fails_and_one_that_expired_is_a_warning(settings, scripted, monkeypatch):
+    monkeypatch.setenv("DLEMC_BRIEFINGS", json.dumps({"morning": {"at": "08:45", "receivers": "kafka"}}))
+    monkeypatch.setenv("DLEMC_BRIEFING_TOPIC", f"{settings.input_topic}-briefings")
+    await execute(
+        settings.database_url.get_secret_value(),
+        "INSERT INTO briefings VALUES (gen_random_uuid(), 'kafka', 'morning', '2026-03-10 08:45+08', now(), '[]')",
+    )
+    found = await results()
+    assert found["topics"].startswith("failed") and "-briefings" in found["topics"]
+    assert found["briefings"] == "warning: morning of 2026-03-10 08:45 did not reach kafka (it expired)"
