@@ -23,7 +23,7 @@ RATE ?= 6e-4
 BLEND ?= 0.3
 WORK ?= runs/default
 
-.PHONY: help install servers demo test test-fast soak bench weights lint format schema lock check-install check-image
+.PHONY: help install servers demo console test test-fast soak bench weights lint format schema lock check-install check-image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -35,6 +35,9 @@ servers: install ## Install Java, Maven and PostgreSQL where missing, and downlo
 
 demo: servers ## Send example announcements through a private Kafka and PostgreSQL
 	@$(BIN)/dlemc demo
+
+console: servers ## Open the console on a sandbox with an invented market; ARGS goes to dlemc console
+	@$(BIN)/dlemc console --demo $(ARGS)
 
 test: servers ## Run the tests; ARGS goes to pytest
 	$(BIN)/pytest $(ARGS)

@@ -76,25 +76,13 @@ def replay(
 
 
 async def _replay(letter_ids: list[int]) -> None:
-    from aiokafka.errors import MessageSizeTooLargeError
-
-    from monitor.announcements.publisher import input_producer
     from monitor.settings import Settings
     from monitor.store.database import Database
-    from monitor.store.dead_letters import load, mark_replayed
+    from monitor.tools.replay import replay
 
-    settings, refused = Settings.load(), []
-    async with Database(settings) as database, input_producer(settings) as producer:
-        for letter_id in letter_ids:
-            _, message = await database.attempt(partial(load, letter_id=letter_id))
-            # The producer takes no message that has neither a key nor a value.
-            key = b"" if message.key is None and message.value is None else message.key
-            try:
-                await producer.send_and_wait(settings.input_topic, message.value, key, headers=message.replay_headers)
-            except MessageSizeTooLargeError:
-                refused.append(str(letter_id))
-            else:
-                await database.attempt(partial(mark_replayed, letter_id=letter_id))
+    settings = Settings.load()
+    async with Database(settings) as database:
+        refused = [str(letter_id) for letter_id in await replay(settings, database, letter_ids)]
     print(f"replayed {len(letter_ids) - len(refused)} to {settings.input_topic}")
     if refused:
         raise MonitorError(f"larger than the max.message.bytes of {settings.input_topic}: {', '.join(refused)}")

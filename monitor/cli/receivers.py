@@ -11,12 +11,9 @@ from monitor.errors import MonitorError
 from monitor.terminal import printable
 
 if TYPE_CHECKING:
-    from sqlalchemy.ext.asyncio import AsyncConnection
-
     from monitor.delivery.receivers.endpoint import Endpoint, Failure
     from monitor.store.database import Database
-
-Survey = dict[str, dict[str, Any]]
+    from monitor.store.receivers import Survey
 
 receivers = typer.Typer(no_args_is_help=True, help="Test the receivers of alerts, and see what each is owed.")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="As in [receivers.NAME].")]
@@ -77,19 +74,16 @@ def discard(
     print(f"discarded {count and asyncio.run(_discard(name, parked))} for {name}")
 
 
-async def _look(name: str | None = None) -> Survey:
+async def _look(name: str | None = None) -> "Survey":
     async with _surveyed(name) as (_, survey):
         return survey
 
 
 async def _unpark(name: str) -> tuple[int, int]:
-    from monitor.store import pacing
-
-    async def unpark(connection: "AsyncConnection") -> tuple[int, int]:
-        return await pacing.drop_outdated(connection, name), await pacing.unpark(connection, name)
+    from monitor.store.receivers import retry
 
     async with _surveyed(name) as (database, _):
-        return await database.attempt(unpark)
+        return await database.attempt(partial(retry, name=name))
 
 
 async def _discard(name: str, parked_only: bool) -> int:
@@ -100,36 +94,20 @@ async def _discard(name: str, parked_only: bool) -> int:
 
 
 @asynccontextmanager
-async def _surveyed(name: str | None) -> AsyncIterator[tuple["Database", Survey]]:
+async def _surveyed(name: str | None) -> AsyncIterator[tuple["Database", "Survey"]]:
     """A `name` must be of a receiver that is configured, or that is still owed alerts."""
     from monitor.settings import Settings
     from monitor.store.database import Database
+    from monitor.store.migrate import check_version
+    from monitor.store.receivers import survey
 
     settings = Settings.load()
-    kinds = {"kafka": "kafka"} | {name: receiver.kind for name, receiver in settings.receivers.items()}
     async with Database(settings) as database:
-        survey = await database.attempt(partial(_survey, kinds))
-        if name is not None and name not in survey:
-            raise MonitorError(f"there is no receiver named {name}; known: {', '.join(survey)}")
-        yield database, survey
-
-
-async def _survey(kinds: dict[str, str], connection: "AsyncConnection") -> Survey:
-    from monitor.store import migrate, pacing
-
-    await migrate.check_version(connection)
-    return {
-        name: {
-            "receiver": name,
-            "kind": kinds.get(name),
-            "unsent": standing.unsent,
-            "parked": standing.parked,
-            "oldest_unsent_seconds": round(standing.oldest_unsent_seconds),
-            "next_try_seconds": round(await pacing.seconds_until_next(connection, name)),
-            "error": await pacing.first_error(connection, name),
-        }
-        for name, standing in (await pacing.standings(connection, kinds)).items()
-    }
+        await database.attempt(check_version)
+        found = await database.attempt(partial(survey, settings=settings))
+        if name is not None and name not in found:
+            raise MonitorError(f"there is no receiver named {name}; known: {', '.join(found)}")
+        yield database, found
 
 
 def _state(row: dict[str, Any]) -> str:

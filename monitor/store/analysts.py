@@ -29,6 +29,13 @@ TABLES = (
 )
 # Functions read with their caller's rights, and `dlemc events` checks the schema's version.
 READABLE = (*VIEWS, *TABLES, "status_periods", "alembic_version")
+FOR_THE_CONSOLE = ("book_entries", "alerts", "suppressions", "receiver_turns")
+# A dead letter's bytes may be anything that was sent to the topic by mistake, so readers get only its cause.
+COLUMNS_FOR_THE_CONSOLE = {
+    "dead_letters": "id, fingerprint, kafka_topic, kafka_partition, kafka_offset, kafka_timestamp, revision, reason, "
+    "cause, created_at, replayed_at",
+    "deliveries": "alert_id, receiver, sequence, sent_at, parked_at, failures, error",
+}
 
 _NOT_PERMITTED = "42501"
 _MADE_MEANWHILE = ("42710", "23505")  # By the migration of another database, which shares no lock with this one.
@@ -52,7 +59,8 @@ async def admit(connection: AsyncConnection, role: str) -> bool:
     for right in (
         f"CONNECT ON DATABASE {quote(place.current_database)}",
         f"USAGE ON SCHEMA {quote(place.current_schema)}",
-        f"SELECT ON {', '.join(READABLE)}",
+        f"SELECT ON {', '.join(READABLE + FOR_THE_CONSOLE)}",
+        *(f"SELECT ({columns}) ON {table}" for table, columns in COLUMNS_FOR_THE_CONSOLE.items()),
     ):
         await connection.exec_driver_sql(f"GRANT {right} TO {quote(role)}")
     return True

@@ -105,6 +105,9 @@ announcements = sa.Table(
     sa.Column("named_as", sa.Text),
     sa.Index("ix_announcements_stored_at", "stored_at"),
     sa.Index("ix_announcements_announced_at", sa.text("coalesce(published, kafka_timestamp)")),
+    sa.Index(
+        "ix_announcements_feeds", "source", "stored_at", postgresql_where=sa.text(f"model_version <> '{DECIDED}'")
+    ),
 )
 
 IS_FROM_A_FEED = announcements.c.model_version != DECIDED

@@ -1,0 +1,1 @@
+"""The web pages of `dlemc console`. docs/console.md is their manual."""

@@ -1,0 +1,68 @@
+"""Review: the queue, the history of decisions, and undoing one."""
+
+from functools import partial
+
+from aiohttp import web
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from monitor.console.inputs import Inputs, Problem, posted
+from monitor.console.once import Done
+from monitor.console.visit import Visit, redirect
+from monitor.errors import Unavailable
+from monitor.pipeline import deciding
+from monitor.review.request import Refused
+from monitor.store import review_queue, reviewing
+
+ROWS = 30
+
+
+async def queue(visit: Visit) -> web.Response:
+    types, paging = visit.desk.alerted_types, visit.query.paging(ROWS)
+    reason = visit.query.choice("reason", review_queue.REASONS)
+    reasons = [reason] if reason else review_queue.REASONS
+
+    async def read(connection: AsyncConnection) -> dict[str, object]:
+        rows = await review_queue.waiting(connection, types, reasons, paging.limit, paging.offset)
+        counts = dict.fromkeys(review_queue.REASONS, 0) | await reviewing.queued(connection, types)
+        return {"page": paging.of(rows), "counts": counts} if rows or paging.number == 1 else {}
+
+    if not (found := await visit.read(read)):  # The last row of the last page has been decided.
+        return redirect(visit.here(page=None, done=visit.query.text("done")))
+    return await visit.render("review", reason=reason, **found)
+
+
+async def history(visit: Visit) -> web.Response:
+    paging, with_lists = visit.query.paging(ROWS), visit.query.choice("lists", ["yes"])
+    authority = None if with_lists else "review"
+    rows = await visit.read(
+        partial(reviewing.page_of_history, limit=paging.limit, offset=paging.offset, authority=authority)
+    )
+    return await visit.render("history", page=paging.of(rows), with_lists=with_lists)
+
+
+async def undo_form(visit: Visit, reason: str = "", refusal: str | None = None, status: int = 200) -> web.Response:
+    if not (decision := await visit.read(partial(reviewing.one, decision_id=_number(visit)))):
+        raise Problem(404, "没有第 {} 号决定。", "There is no decision {}.", _number(visit))
+    return await visit.render("undo", status, decision=decision, reason=reason, refusal=refusal)
+
+
+async def undo(visit: Visit) -> web.Response:
+    desk, form, number = visit.desk, Inputs(await posted(visit.request)), _number(visit)
+    reason = form.text("reason")
+
+    async def work() -> Done:
+        async with desk.deciding:
+            undone = await desk.database.attempt(
+                partial(deciding.undo, keeper=desk.keeper, decision_id=number, who=visit.who, reason=reason)
+            )
+        return Done("undone", number, undone.alerts)
+
+    await visit.require_rights()
+    try:
+        return await visit.act(form, work, "/review/history")
+    except (Refused, Unavailable) as error:
+        return await undo_form(visit, reason, visit.words.refusal(str(error)), 422)
+
+
+def _number(visit: Visit) -> int:
+    return Inputs(visit.request.match_info).number("decision") or 0
