@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Sequence
 
+from model.schema import built_in, market_types
 from model.text.folding import fold
 from model.training.data import Label, Notice
 from model.training.generator import Issuer, invent_issuer
@@ -38,6 +39,8 @@ def as_item(notice: Notice) -> Notice | None:
         return None
     if _BARE_DAY.search(body):
         return None
+    if notice.unlabelled & (built_in()["types"].keys() - market_types()):
+        return None  # Beside another item's label of that type, its own event would count as none.
     text = fold(body)
     labels = [_within(label, text) for label in notice.events]
     for before, after in zip(notice.events, labels, strict=True):

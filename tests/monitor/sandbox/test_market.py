@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from model import BEIJING, USUAL_CALENDAR
+from model import BEIJING, USUAL_CALENDAR, Schema
 from monitor.errors import MonitorError
 from monitor.sandbox.market import fill
 from monitor.sandbox.market.clock import Clock
@@ -57,3 +57,12 @@ async def test_market_has_something_of_everything_and_looks_weeks_old(environmen
 def test_nothing_is_published_in_the_future(now):
     moment = datetime.fromisoformat(now).replace(tzinfo=BEIJING)
     assert moment - timedelta(minutes=5) < script(Clock(moment, USUAL_CALENDAR))[-1].at < moment
+
+
+def test_a_halt_is_running_during_a_session():
+    moment = datetime(2026, 3, 10, 10, tzinfo=BEIJING)
+    (notice,) = (
+        step for step in script(Clock(moment, USUAL_CALENDAR))[-9:] if "云砦转债" in getattr(step, "title", "")
+    )
+    (halt,) = notice.job("in", 0, Schema.load()).extraction.events
+    assert (halt.value("effective_time"), halt.value("until")) == ("09:50:00", "2026-03-10T10:20:00+08:00")

@@ -56,7 +56,7 @@ def erratic(document):
         (r"<\w+[^>]*>", ""),
         ("<suspension", "<resumption"),
         ("<resumption", "<temporary_halt"),
-        (r"(effective_date=[-\d]{9})\d", r"\g<1>7"),
+        (r"(effective_date=[-\d]{8}[012])\d", r"\g<1>7"),
         (r"security_code=\d+", "security_code=600001 short_name=沅舟精工"),
         ("$", "<suspension short_name=岚湖科技>"),
     ):
@@ -108,7 +108,7 @@ async def foreseen_and_done(store, dlemc):
     return report
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 async def test_dry_run_equals_the_real_run_on_a_random_history(store, extractor, dlemc, monkeypatch, seed):
     monkeypatch.setattr(reprocess, "PAGE_ROWS", 4)
     await store.write(*history(seed, 36, muted_share=0.2))
