@@ -8,7 +8,7 @@ from uuid import UUID
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from model import BEIJING, read_code
+from model import BEIJING, Security, read_code
 from monitor.alerts.chains import Alert
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Revision, start_of
@@ -31,6 +31,8 @@ class Decided(NamedTuple):
     decision_id: int
     security_code: str | None
     alerts: list[Alert]
+    is_extension: bool = False
+    """No new decision was made: an earlier list's now reaches a later day."""
 
 
 async def find_event(connection: AsyncConnection, written: str) -> UUID:
@@ -48,8 +50,7 @@ async def find_event(connection: AsyncConnection, written: str) -> UUID:
 
 async def decide(connection: AsyncConnection, keeper: Bookkeeper, request: Request) -> Decided:
     await _take_turn(connection)
-    number, now = await decisions.next_id(connection)
-    now = now.astimezone(BEIJING)
+    now = (await decisions.server_time(connection)).astimezone(BEIJING)
     target = None
     if request.action != "add":
         if not (request.event_id and (entry := await books.entry(connection, request.event_id)) and entry.event):
@@ -64,6 +65,7 @@ async def decide(connection: AsyncConnection, keeper: Bookkeeper, request: Reque
 
     code = read_code(request.values.get("security_code") or request.values.get("证券代码") or "")
     name = await decisions.known_name(connection, code.code) if code else None
+    number = await decisions.next_id(connection)
     decision = Decision(number, request, target, now, keeper.schema, keeper.calendar, name)
     decision.check()
     await _store_text(connection, decision.announcement, number)
@@ -94,6 +96,12 @@ async def undo(
     return Decided(decision_id, row.security_code, await _file(connection, keeper, undoing(announcement)))
 
 
+async def hold(connection: AsyncConnection, security: Security) -> None:
+    """For a caller that reads a book and then decides on it: nothing else changes it until the commit."""
+    await _take_turn(connection)
+    await books.lock(connection, [security.code])
+
+
 async def _take_turn(connection: AsyncConnection) -> None:
     """Each decision sees those before it. And one that locks many books meets no other that does."""
     await lock(connection, [digest("decisions")])
@@ -110,7 +118,7 @@ async def _extend(
         entries = [replace(one, reading=longer) if one.id == listed.id else one for one in own]
         alerts = await _file(connection, keeper, Filing(listed.origin, entries, [], is_muted=False, is_history=True))
         await decisions.extend(connection, ruling.decision_id, through)
-    return Decided(ruling.decision_id, listed.security.code if listed.security else None, alerts)
+    return Decided(ruling.decision_id, listed.security.code if listed.security else None, alerts, is_extension=True)
 
 
 async def _store_text(connection: AsyncConnection, announcement: Announcement, decision_id: int) -> None:

@@ -23,11 +23,16 @@ _NAME = text("""
 """)
 
 
-async def next_id(connection: AsyncConnection) -> tuple[int, datetime]:
-    """With the server's time, so that no desk's clock decides which notices came later."""
+async def server_time(connection: AsyncConnection) -> datetime:
+    """So that no desk's clock decides which notices came later."""
+    now: datetime = (await connection.execute(select(func.clock_timestamp()))).scalar_one()
+    return now
+
+
+async def next_id(connection: AsyncConnection) -> int:
     sequence = func.pg_get_serial_sequence("decisions", "decision_id")
-    number, now = (await connection.execute(select(func.nextval(sequence), func.clock_timestamp()))).one()
-    return number, now
+    number: int = (await connection.execute(select(func.nextval(sequence)))).scalar_one()
+    return number
 
 
 async def known_name(connection: AsyncConnection, code: str) -> str | None:
