@@ -27,10 +27,12 @@ IDLE_IN_TRANSACTION_SECONDS = 30
 MAX_PAUSE_SECONDS = 2
 
 # For each transaction, since PgBouncer refuses them at the start of a connection.
+# Our statements are short, and compiling one takes ten times as long as running it.
 _SET_DEADLINES = text("""
     SELECT set_config('statement_timeout', :statement, true),
            set_config('lock_timeout', :lock, true),
-           set_config('idle_in_transaction_session_timeout', :idle, true)
+           set_config('idle_in_transaction_session_timeout', :idle, true),
+           set_config('jit', 'off', true)
 """)
 
 _UNNAMED = {"prepared_statement_cache_size": 0, "prepared_statement_name_func": lambda: ""}

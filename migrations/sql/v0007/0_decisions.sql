@@ -113,7 +113,7 @@ BEGIN
     LOOP
         EXECUTE format(CASE one.privilege_type
             WHEN 'SELECT' THEN 'GRANT SELECT ON decisions, review_queue TO %s'
-            ELSE 'GRANT INSERT, UPDATE ON decisions TO %1$s; GRANT USAGE ON decisions_decision_id_seq TO %1$s'
+            ELSE 'GRANT INSERT, UPDATE, DELETE ON decisions TO %1$s; GRANT USAGE ON decisions_decision_id_seq TO %1$s'
         END, one.role);
     END LOOP;
 END $inherit$;
