@@ -96,5 +96,5 @@ async def posted(request: web.Request) -> Mapping[str, object]:
 
 def _wrong(name: str, written: str, chinese: str, english: str) -> Problem:
     return Problem(
-        400, "{0} 应为 {2}，而不是“{1}”。", "{0} must be {3}, not “{1}”.", name, written[:60], chinese, english
+        400, "{0} 应为 {2}，而不是“{1}”。", "{0} must be {3}, not {1!r}.", name, written[:60], chinese, english
     )

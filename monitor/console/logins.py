@@ -15,6 +15,8 @@ from monitor.errors import MonitorError
 Role = Literal["reader", "reviewer"]
 
 SHORTEST_PASSWORD = 10
+SCRYPT_COST = {"n": 2**15, "r": 8, "p": 3}
+"""The file does not say it, so a change needs another word than `scrypt` there."""
 _NAME = re.compile(r"\w[\w.@-]{0,63}")
 _LINE = re.compile(rf"({_NAME.pattern}):(reader|reviewer):scrypt:([0-9a-f]{{32}}):([0-9a-f]{{64}})")
 
@@ -94,4 +96,4 @@ class LoginsFile:
 
 def _hash(password: str, salt: str) -> str:
     secret = password.encode(errors="replace")
-    return hashlib.scrypt(secret, salt=bytes.fromhex(salt), n=2**15, r=8, p=3, maxmem=2**26, dklen=32).hex()
+    return hashlib.scrypt(secret, salt=bytes.fromhex(salt), **SCRYPT_COST, maxmem=2**26, dklen=32).hex()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from model import Span
 
-AROUND = 90
+AROUND = 70
 """Characters kept on each side of the evidence, where a body is cut."""
 LONGEST_EVIDENCE = 1500
 

@@ -7,12 +7,12 @@ from uuid import UUID
 from sqlalchemy import Row
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from model import Span
+from model import Security, Span
 from monitor.console.marking import Mark, Piece, marks_of, pieces, stretches
 from monitor.store import notices
 from monitor.store.notices import Stretch
 
-SHORT_BODY_BYTES = 900
+SHORT_BODY_BYTES = 600
 MOST_PASSAGES = 5
 
 
@@ -27,6 +27,11 @@ class Notice(NamedTuple):
     events: list[Row[Any]]
     title: list[Piece]
     passages: list[Passage]
+
+
+def about(security: Security) -> Callable[[Row[Any]], bool]:
+    """Takes its events only, since a round-up tells of many securities."""
+    return lambda event: (event.security_code, event.exchange) == security
 
 
 async def read_notices(

@@ -16,6 +16,8 @@ class Done(NamedTuple):
     number: int
     """A decision's, or a count of messages."""
     alerts: Sequence[Alert] = ()
+    dropped: int = 0
+    """Refused alerts that were not queued again, since a later one has corrected them."""
 
 
 class Once:

@@ -43,9 +43,9 @@ async def serving(settings: Settings) -> AsyncIterator[str]:
 async def serve(settings: Settings, on_ready: Callable[[str], None] = lambda address: None) -> None:
     """Until SIGINT or SIGTERM."""
     stopped = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     async with serving(settings) as address:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stopped.set)
         if settings.console_names and not settings.console_logins:
             tell("warning: without DLEMC_CONSOLE_LOGINS, whoever reaches one of DLEMC_CONSOLE_NAMES may decide")
         tell(f"The console is at {address}/ until Ctrl-C.")

@@ -17,6 +17,7 @@ templates = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+    extensions=["jinja2.ext.do"],
     auto_reload=False,
 )
 templates.globals.update(

@@ -14,7 +14,7 @@ NARROWEST = 0.6
 """A halt of an hour must still be seen."""
 _SHORTEST = timedelta(6)
 _DAY_STEPS = (1, 2, 4, 7, 14)
-_MONTH_STEPS = (1, 2, 3, 6, 12, 24, 60, 120, 1200, 12_000)
+_MONTH_STEPS = (1, 2, 3, 6, 12, 24, 60, 120, 300, 600, 1200, 3000, 6000, 30_000)
 
 
 class Bar(NamedTuple):

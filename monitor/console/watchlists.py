@@ -37,7 +37,7 @@ def read_typed(text: str) -> list[Listed]:
             raise Problem(422, "无法识别粘贴的表格：{}", "The pasted table cannot be read: {}", error) from None
     found = {word: read_one(word) for word in _SEPARATORS.split(text) if word}
     if wrong := [word for word, listed in found.items() if not listed]:
-        raise Problem(422, "“{}”既不是证券代码，也不是证券简称。", "“{}” is neither a code nor a name.", wrong[0][:40])
+        raise Problem(422, "“{}”既不是证券代码，也不是证券简称。", "{!r} is neither a code nor a name.", wrong[0][:40])
     return list(filter(None, found.values()))
 
 

@@ -87,7 +87,7 @@ class Words:
             if self.language == "zh" and (match := re.fullmatch(pattern, cause)):
                 return chinese.format(*map(self._named, match.groups())).replace(" or ", " 或 ")
         role, colon, rest = cause.partition(": cannot read ")
-        return self._named(role) + colon + rest if colon else cause[:1].upper() + cause[1:]
+        return self._named(role) + colon + rest if colon else cause
 
     def _named(self, word: str) -> str:
         return (

@@ -20,16 +20,17 @@ KINDS = ("created", "updated", "retracted")
 
 _NEWEST = f"""
     WITH found AS (
-        (SELECT created_at, alert_id AS subject_id, revision, security_code, exchange, event_type, kind, receiver,
+        (SELECT created_at, a.sequence AS place, alert_id AS subject_id, revision, security_code, exchange,
+                event_type, kind, receiver,
                 CASE {" ".join(f"WHEN {test} THEN '{state}'" for state, test in _IN_STATE.items())} END AS state,
                 NULL AS reason, sent_at, failures, error, first_alert_id
-         FROM alerts JOIN deliveries d USING (alert_id) WHERE {{alerts}}
-         ORDER BY created_at DESC, alert_id, kind, receiver LIMIT :reach)
+         FROM alerts a JOIN deliveries d USING (alert_id) WHERE {{alerts}}
+         ORDER BY created_at DESC, place DESC, receiver LIMIT :reach)
         UNION ALL
-        (SELECT created_at, event_id, revision, security_code, exchange, event_type, kind, receiver, 'suppressed',
+        (SELECT created_at, 0, event_id, revision, security_code, exchange, event_type, kind, receiver, 'suppressed',
                 reason, NULL, 0, NULL, first_alert_id
          FROM suppressions WHERE {{suppressions}} ORDER BY created_at DESC, event_id, kind, receiver LIMIT :reach)
-        ORDER BY created_at DESC, subject_id, kind, receiver LIMIT :limit OFFSET :offset
+        ORDER BY created_at DESC, place DESC, subject_id, kind, receiver LIMIT :limit OFFSET :offset
     )
     SELECT found.*, current_code(found.security_code) AS code, n.title, n.source, first.created_at AS first_told_at,
            sent_at > found.created_at + interval '5 seconds' AS is_late,
@@ -41,7 +42,7 @@ _NEWEST = f"""
     LEFT JOIN alerts first ON first.alert_id = found.first_alert_id
     LEFT JOIN events e ON e.event_id = subject_id AND state = 'suppressed'
     LEFT JOIN announcements n ON n.revision = found.revision
-    ORDER BY found.created_at DESC, subject_id, found.kind, receiver
+    ORDER BY found.created_at DESC, place DESC, subject_id, found.kind, receiver
 """
 _TOLD = text("""
     SELECT DISTINCT unnest(receivers) FROM book_entries own

@@ -15,17 +15,11 @@ _RIGHTS = text("""
            has_table_privilege('decisions', 'INSERT') AND current_setting('transaction_read_only') = 'off' AS may_write
     FROM alembic_version
 """)
-_QUEUED = text("SELECT reason, count(*) AS waiting FROM review_queue WHERE type = ANY (:types) GROUP BY 1")
 
 
 async def rights(connection: AsyncConnection) -> Row[Any] | None:
     """The schema's `version`, the server's `now`, and whether this user `may_write`."""
     return (await connection.execute(_RIGHTS)).first()
-
-
-async def queued(connection: AsyncConnection, types: Collection[str]) -> dict[str, int]:
-    """How many events wait for each reason."""
-    return {row.reason: row.waiting for row in await connection.execute(_QUEUED, {"types": list(types)})}
 
 
 async def waiting_letters(connection: AsyncConnection) -> dict[str, int]:

@@ -9,9 +9,10 @@ from aiohttp import web
 from sqlalchemy import Row
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from model import Security
 from monitor.console.inputs import Inputs, Problem, posted
 from monitor.console.links import written
-from monitor.console.notices import read_notices
+from monitor.console.notices import Notice, about, read_notices
 from monitor.console.once import Done
 from monitor.console.visit import Visit
 from monitor.errors import Unavailable
@@ -20,7 +21,8 @@ from monitor.review.request import Action, Refused, Request
 from monitor.store import alert_log, notices, reviewing
 
 MAIN_ROLES = ("security_code", "short_name", "effective_date", "effective_time", "until", "last_trading_date")
-WHOLE_BODY_BYTES = 6000
+WHOLE_BODY_BYTES = 2400
+NEIGHBOURS = 4
 
 
 async def form(visit: Visit) -> web.Response:
@@ -103,6 +105,8 @@ async def _render(visit: Visit, given: Inputs | None, refusal: str | None = None
         return {
             "event": event,
             "notice": next(iter(found), None),
+            "neighbours": await _neighbours(connection, event) if event and event.security_code else [],
+            "standing": await reviewing.one(connection, event.decision_id) if event and event.decision_id else None,
             "told": await alert_log.told_of(connection, event_id) if event_id and visit.may_act else [],
             "seen": await reviewing.latest_id(connection),
         }
@@ -127,6 +131,14 @@ async def _render(visit: Visit, given: Inputs | None, refusal: str | None = None
         refusal=refusal,
         **found,
     )
+
+
+async def _neighbours(connection: AsyncConnection, event: Row[Any]) -> list[Notice]:
+    """The security's other latest notices, among which is the other side of a dispute."""
+    security = Security(event.security_code, event.exchange)
+    latest = await notices.of_security(connection, security, (), NEIGHBOURS + 1, 0)
+    others = [revision for revision in latest if revision != event.revision][:NEIGHBOURS]
+    return await read_notices(connection, others, about(security))
 
 
 def _fields_of(visit: Visit, event: Row[Any]) -> dict[str, str]:

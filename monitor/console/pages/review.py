@@ -1,34 +1,31 @@
 """Review: the queue, the history of decisions, and undoing one."""
 
+from collections import Counter
 from functools import partial
 
 from aiohttp import web
-from sqlalchemy.ext.asyncio import AsyncConnection
 
-from monitor.console.inputs import Inputs, Problem, posted
+from monitor.console.inputs import LAST_PAGE, Inputs, Problem, posted
 from monitor.console.once import Done
 from monitor.console.visit import Visit, redirect
 from monitor.errors import Unavailable
 from monitor.pipeline import deciding
 from monitor.review.request import Refused
-from monitor.store import review_queue, reviewing
+from monitor.store import reviewing
+from monitor.store.review_queue import REASONS, waiting
 
 ROWS = 30
 
 
 async def queue(visit: Visit) -> web.Response:
-    types, paging = visit.desk.alerted_types, visit.query.paging(ROWS)
-    reason = visit.query.choice("reason", review_queue.REASONS)
-    reasons = [reason] if reason else review_queue.REASONS
-
-    async def read(connection: AsyncConnection) -> dict[str, object]:
-        rows = await review_queue.waiting(connection, types, reasons, paging.limit, paging.offset)
-        counts = dict.fromkeys(review_queue.REASONS, 0) | await reviewing.queued(connection, types)
-        return {"page": paging.of(rows), "counts": counts} if rows or paging.number == 1 else {}
-
-    if not (found := await visit.read(read)):  # The last row of the last page has been decided.
+    paging, reason = visit.query.paging(ROWS), visit.query.choice("reason", REASONS)
+    # Whole, since the view costs as much for one row as for all, and the counts need all.
+    queued = await visit.read(partial(waiting, types=visit.desk.alerted_types, reasons=REASONS, limit=ROWS * LAST_PAGE))
+    rows = [row for row in queued if reason in (None, row.reason)][paging.offset :]
+    if not rows and paging.number > 1:  # The last row of the last page has been decided.
         return redirect(visit.here(page=None, done=visit.query.text("done")))
-    return await visit.render("review", reason=reason, **found)
+    counts = dict.fromkeys(REASONS, 0) | Counter(row.reason for row in queued)
+    return await visit.render("review", reason=reason, page=paging.of(rows), counts=counts)
 
 
 async def history(visit: Visit) -> web.Response:

@@ -4,12 +4,11 @@ from functools import partial
 from typing import Any
 
 from aiohttp import web
-from sqlalchemy import Row
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import Security, read_code
 from monitor.console.inputs import Inputs
-from monitor.console.notices import read_notices
+from monitor.console.notices import about, read_notices
 from monitor.console.pages import search
 from monitor.console.timeline import Timeline
 from monitor.console.visit import Visit
@@ -31,10 +30,6 @@ async def show(visit: Visit) -> web.Response:
 async def _read(
     visit: Visit, security: Security, same_digits: list[Security], connection: AsyncConnection
 ) -> dict[str, Any]:
-    def is_own(event: Row[Any]) -> bool:
-        """A round-up tells of many securities."""
-        return (event.security_code, event.exchange) == security
-
     statuses = await securities.statuses(connection, same_digits)
     old_codes = await securities.old_codes(connection, security)
 
@@ -56,5 +51,5 @@ async def _read(
         "decisions": decisions,
         "only_events": only_events,
         "revisions": revisions,
-        "notices": await read_notices(connection, revisions.rows, is_own),
+        "notices": await read_notices(connection, revisions.rows, about(security)),
     }

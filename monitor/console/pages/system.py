@@ -76,8 +76,8 @@ async def retry_receiver(visit: Visit) -> web.Response:
     name = form.choice("receiver", visit.desk.settings.receiver_names) or ""
 
     async def work() -> Done:
-        _, queued = await visit.desk.database.attempt(partial(receivers.retry, name=name))
-        return Done("queued", queued)
+        dropped, queued = await visit.desk.database.attempt(partial(receivers.retry, name=name))
+        return Done("queued", queued, dropped=dropped)
 
     await visit.require_rights()
     return await visit.act(form, work, "/system")

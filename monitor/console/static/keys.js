@@ -44,4 +44,7 @@ const place = JSON.parse(sessionStorage.getItem(PLACE));
 sessionStorage.removeItem(PLACE);
 if (place) (document.getElementById(place.id) ?? rows()[Math.min(place.index, rows().length - 1)])?.focus();
 
+// Typing replaces the value that is to be corrected.
+document.querySelector("input[autofocus][name^='role.']")?.select();
+
 for (const help of document.querySelectorAll(".keys, .scripted")) help.hidden = false;
