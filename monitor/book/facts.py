@@ -153,7 +153,8 @@ class Fact:
             return True
         if not decision.day or decision.has(Mark.LATER_DAY):
             return not decision.ruling.changes("effective_date")
-        return entry.day == decision.day and not (decision.clock or decision.ruling.changes("effective_time"))
+        has_its_time = decision.clock or decision.ruling.changes("effective_time") or decision.ruling.stopped_through
+        return entry.day == decision.day and not has_its_time
 
     def _takes_end_of(self, entry: Entry) -> bool:
         if not ((decision := self.decision) and (ruling := decision.ruling)):

@@ -46,6 +46,8 @@ def _falls_in_the_stop(decision: Entry, ruling: Ruling, entry: Entry, calendar: 
     if not ruling.stopped_through or entry.has(Mark.POSTPONES):
         return False
     day = entry.day or calendar.next_opening(entry.announced).date()
+    if entry.type == "resumption" and day == decision.day and not decision.clock:
+        return day <= ruling.stopped_through  # The stop lasts the whole of its first day.
     return decision.starts.date() < day <= ruling.stopped_through
 
 

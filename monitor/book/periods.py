@@ -160,7 +160,10 @@ class _Timeline:
             elif step.is_dated and now.status in ("unknown", "delisting_announced"):
                 self._begin("trading", step).is_leaving = False
         elif step.kind == "delisting_period" and step.is_dated:
-            if now.status not in ("delisting_period", "trading_ended", "delisted", "matured"):
+            ruling = self._stop and self._stop.ruling
+            if ruling and ruling.stopped_through and step.at.date() <= ruling.stopped_through:
+                now.is_leaving = True  # A list has it as stopped then, so the period begins with its resumption.
+            elif now.status not in ("delisting_period", "trading_ended", "delisted", "matured"):
                 self._begin("delisting_period", step)
         elif step.kind in EXITS and step.kind != "listing_suspension" and not step.is_dated:
             if step.kind not in _REPAYMENTS and stage <= 1 and not now.is_leaving:

@@ -90,7 +90,7 @@ def read_halts(content: bytes) -> HaltTable:
         for row in below(header, sheet):
             place = f"{saved.unit} {row.line}"
             try:
-                if not _REMARK.match(next(filter(None, row.cells), "#")):
+                if not _is_remark(row, places):
                     rows.append(_read_row(place, _named(row, places, len(header.cells))))
             except ValueError as error:
                 faults.append(f"{place}: {error}")
@@ -113,6 +113,12 @@ def _columns_of(header: Row) -> dict[str, int]:
 def _is_header(row: Row) -> bool:
     columns = _columns_of(row)
     return "code" in columns and any(column in columns for column in _DATED_BY)
+
+
+def _is_remark(row: Row, places: dict[str, int]) -> bool:
+    """A row with a day is none, even if it begins with a spreadsheet's #N/A."""
+    has_a_day = any(row.cell(places[column])[:1].isdecimal() for column in _DATED_BY if column in places)
+    return not has_a_day and bool(_REMARK.match(next(filter(None, row.cells), "#")))
 
 
 def _named(row: Row, places: dict[str, int], width: int) -> dict[str, str]:

@@ -115,6 +115,9 @@ def _stop(row: Row[Any], decided: dict[int, Decided]) -> Stop:
         event_id=row.event_id,
         resumption_id=row.end_event_id if is_resumed else None,
         ends_by_itself=row.ended_by in ("until", "duration"),
+        is_end_put_off=is_resumed
+        and not row.end_is_stated
+        and row.ends_at == midnight(row.ends_at.astimezone(BEIJING).date()),
         is_dated=bool(row.start_is_stated),
         is_leaving=row.leaving_since is not None or row.is_leaving,
         expected_end=_local(row.expected_end),

@@ -64,6 +64,7 @@ class Settler:
                 settled.refusals[_key(due)] = str(refusal)
             else:
                 settled.take(own)
+                settled.refusals.clear()  # The book has changed, so they may go through now.
                 differences = after
                 seen.add(tuple(after))
         return settled

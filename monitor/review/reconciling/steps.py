@@ -32,7 +32,8 @@ class Steps:
         return Step("confirm", stop.event_id, stopped_through=halt.through, is_news=self._runs(halt))
 
     def redate(self, stop: Stop, resumed: date) -> Step:
-        return Step("correct", stop.resumption_id, values=_on(resumed), is_news=self._is_news(resumed))
+        values = _at_the_opening(resumed) if stop.is_end_put_off else _on(resumed)
+        return Step("correct", stop.resumption_id, values=values, is_news=self._is_news(resumed))
 
     def give_code(self, uncoded: Uncoded, halt: Halt) -> Step:
         return Step("correct", uncoded.event_id, values=self._names[:1], is_news=self._runs(halt))
@@ -61,7 +62,7 @@ class Steps:
         if not (just_ended and just_ended.resumption_id) or just_ended.end_decided or not pause.starts_at:
             return [step]
         # The book puts a resumption without a time after that day's halt.
-        opening = ("effective_date", str(pause.day)), ("effective_time", f"{OPENING:%H:%M}")
+        opening = _at_the_opening(pause.day)
         is_timed = just_ended.ends_at and just_ended.ends_at.time() > OPENING
         return [step] if is_timed else [Step("correct", just_ended.resumption_id, values=opening), step]
 
@@ -86,6 +87,10 @@ class Steps:
 
 def _on(day: date) -> tuple[tuple[str, str], ...]:
     return ("effective_date", str(day)), ("effective_time", "")
+
+
+def _at_the_opening(day: date) -> tuple[tuple[str, str], ...]:
+    return ("effective_date", str(day)), ("effective_time", f"{OPENING:%H:%M}")
 
 
 def _times(pause: Pause) -> tuple[tuple[str, str], ...]:

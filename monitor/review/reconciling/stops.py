@@ -37,6 +37,8 @@ class Stop:
     event_id: UUID
     resumption_id: UUID | None = None
     ends_by_itself: bool = False
+    is_end_put_off: bool = False
+    """Its resumption has no time, so the book has put it after that day's halt."""
     is_dated: bool = True
     is_leaving: bool = False
     expected_end: datetime | None = None

@@ -29,7 +29,9 @@ class Surplus(Check):
         day = stretch.traded or stretch.first
         following = next((one for one in listed.halts if one.first > day and stop.covers(one.first)), None)
         is_resumption = stretch.first in listed.resumed
-        has_run = is_resumption or any(one.first < day and one.through >= stop.first for one in listed.halts)
+        has_run = (is_resumption and day > stop.first) or any(
+            one.first < day and one.through >= stop.first for one in listed.halts
+        )
         was_listed = has_run or stop.first <= stop.listed_through < day
         begins_here = day == stop.first and not was_listed and stop.starts_at.date() <= day
         words = f"resumed {stretch.first}" if is_resumption else f"not halted {days_in_words(*stretch[:2])}"

@@ -1,5 +1,6 @@
 """`dlemc reconcile` on a stored book: what it reports, decides and alerts, and what it leaves alone."""
 
+import asyncio
 import json
 import random
 import re
@@ -145,6 +146,18 @@ async def test_run_that_stops_halfway_says_what_it_did_and_the_next_goes_on(stor
         code, _, said = await check(lines, "--apply")
     assert code == 1 and "stopped halfway, after 1 decision" in said and "undo 1`" in said
     assert (await check(lines, "--apply"))[:2] == (0, ["600002 missed"])
+
+
+async def test_notices_may_be_stored_while_a_list_is_applied(store, check):
+    codes = [f"60000{at}" for at in range(1, 7)]
+    await store.write(*(notice(code, on(9, code), **EVENING) for code in codes))
+    lines = [DAILY, *(f"{code},20260311,,S" for code in codes)]
+    applying = asyncio.create_task(check(lines, "--apply"))
+    while not applying.done():
+        await store.write(*(notice(f"{code} again", on(10, code, "resumption"), **EVENING) for code in codes))
+    assert (await applying)[0] == 0
+    assert [await status(store, 11, code) for code in codes] == ["suspended"] * 6
+    assert await stored_books(store) == await afresh(store)
 
 
 async def test_analyst_compares_a_watchlist_without_torch(store, settings, database_url, tmp_path, monkeypatch):

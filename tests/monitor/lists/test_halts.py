@@ -61,6 +61,7 @@ def test_akshares_row_keeps_its_columns_whatever_its_reason_holds(day):
     ("row", "cause"),
     [
         ("BK0732,2026-03-09,\n", "expected a security's code, found 'BK0732'"),
+        ("#N/A,2026-03-09,\n", "expected a security's code"),
         ("605972,3/4/2026,\n", "cannot tell the day from the month"),
         ("605972,,2026-03-09\n", "does not say on which day"),
         ("605972,2026-03-09,2026-03-06\n", "before it begins"),

@@ -364,3 +364,14 @@ async def test_random_decisions_keep_the_stored_books_and_the_alerts_right_and_c
     await store.rework()
     await store.write(*jobs)
     assert await stored_books(store) == undone
+
+
+@pytest.mark.parametrize(
+    ("kind", "then"), [("resumption", "trading"), ("suspension", "trading"), ("delisting_period", "delisting_period")]
+)
+async def test_listed_halt_lasts_its_whole_first_day_whatever_a_notice_says(store, kind, then):
+    await store.write(notice("a", on(9, kind=kind, effective_time="10:30:00"), **EVENING))
+    values = {"security_code": "600001", "effective_date": "2026-03-09"}
+    await decide(store, "add", type="suspension", values=values, rank=Rank.LIST, stopped_through=date(2026, 3, 9))
+    await store.write(notice("b", on(10, kind="resumption"), published="2026-03-09 18:00"))
+    assert [await status(store, at) for at in ("2026-03-09 10:00", 9, 10)] == ["suspended", "suspended", then]
