@@ -1,9 +1,17 @@
 # The daemon with one Kafka and one PostgreSQL, reachable from this machine only. docs/containers.md explains it.
 name: dlemc
 
+x-confined: &confined
+  init: true
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
 x-dlemc: &dlemc
+  <<: *confined
   build: .
-  environment:
+  environment: &settings
     DLEMC_KAFKA_SERVERS: &kafka kafka:19092
     DLEMC_DATABASE_URL: postgresql://dlemc@postgres/dlemc
     # Apart from the URL, where it would need escaping. No default: any user of this machine can reach the database.
@@ -11,11 +19,6 @@ x-dlemc: &dlemc
     DLEMC_WATCH: ${DLEMC_WATCH:-}
     DLEMC_RECEIVERS: ${DLEMC_RECEIVERS:-}
     DLEMC_RULES: ${DLEMC_RULES:-}
-  init: true
-  read_only: true
-  tmpfs: [/tmp]
-  cap_drop: [ALL]
-  security_opt: ["no-new-privileges:true"]
 
 x-logging: &logging
   driver: local # It rotates its files; Docker's default does not.
@@ -50,6 +53,24 @@ services:
     restart: unless-stopped
     ports: ["127.0.0.1:9474:9464"]
     volumes: ["collector:/home/dlemc"]
+    logging: *logging
+    depends_on:
+      migrate: { condition: service_completed_successfully }
+
+  console:
+    <<: *confined
+    profiles: [console] # It starts only once it has a login: docs/console.md.
+    image: dlemc-monitor # What Compose calls the image that it has built for the daemon.
+    pull_policy: never
+    command: [console]
+    environment:
+      <<: *settings
+      DLEMC_CONSOLE_HOST: 0.0.0.0
+      DLEMC_CONSOLE_LOGINS: /home/dlemc/logins
+      DLEMC_HTTP_PORT: "9484" # Where the image's health check asks.
+    restart: unless-stopped
+    ports: ["127.0.0.1:9484:9484"]
+    volumes: ["console:/home/dlemc"]
     logging: *logging
     depends_on:
       migrate: { condition: service_completed_successfully }
@@ -97,5 +118,6 @@ services:
 
 volumes:
   collector:
+  console:
   kafka:
   postgres:

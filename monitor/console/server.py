@@ -4,7 +4,6 @@ import asyncio
 import signal
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from datetime import date
 
 from aiohttp import web
 from yarl import URL
@@ -25,9 +24,10 @@ async def serving(settings: Settings) -> AsyncIterator[str]:
     """Yields the console's address."""
     guards.require_login_if_exposed(settings)
     host, port = settings.console_host, settings.console_port
-    settings.calendar.is_open(date.today())  # The holidays take a while to load, which no page should.
     async with Database(settings) as database:
-        runner = web.AppRunner(build_app(Desk(settings, database)), access_log=None, shutdown_timeout=SHUTDOWN_SECONDS)
+        desk = Desk(settings, database)
+        await desk.warm_up()
+        runner = web.AppRunner(build_app(desk), access_log=None, shutdown_timeout=SHUTDOWN_SECONDS)
         await runner.setup()
         try:
             try:

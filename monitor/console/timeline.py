@@ -35,7 +35,8 @@ class Timeline:
         if not latest.ends_at and (latest.is_stop or now - last <= max(2 * (last - first), timedelta(90))):
             last = max(last, now)
         span = max(last - first, _SHORTEST)
-        self._start, self._end = last - span * 1.03, last + span * 0.1
+        self._start: datetime = last - span * 1.03
+        self._end: datetime = last + span * 0.1
 
     def place(self, moment: datetime) -> float | None:
         """None if it lies outside."""

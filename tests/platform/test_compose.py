@@ -18,7 +18,7 @@ def settings_of(monkeypatch, *services):
     return settings_in_the_image(with_defaults, monkeypatch)
 
 
-@pytest.mark.parametrize("name", ["migrate", "monitor"])
+@pytest.mark.parametrize("name", ["migrate", "monitor", "console"])
 def test_settings_lead_to_the_broker_and_the_database(name, monkeypatch):
     settings = settings_of(monkeypatch, SERVICES[name])
     advertised = SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"].split(",")
@@ -42,6 +42,15 @@ def test_the_daemon_has_its_port_published_and_the_time_to_drain(monkeypatch):
     settings = settings_of(monkeypatch, monitor)
     assert [int(port.rpartition(":")[2]) for port in monitor["ports"]] == [settings.http_port]
     assert int(monitor["stop_grace_period"].removesuffix("s")) > longest_stop(settings)
+
+
+def test_the_console_is_asked_for_and_keeps_its_logins_in_a_volume(monkeypatch):
+    console = SERVICES["console"]
+    settings = settings_of(monkeypatch, console)
+    assert console["profiles"] and console["volumes"] == [f"console:{settings.console_logins.parent}"]
+    assert (
+        [int(port.rpartition(":")[2]) for port in console["ports"]] == [settings.console_port] == [settings.http_port]
+    )
 
 
 def test_the_cuda_file_builds_one_image_and_demands_the_gpu(monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from typing import Any
 
 from aiohttp import web
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -22,7 +23,7 @@ SHOWN_BYTES = 20_000
 async def show(visit: Visit) -> web.Response:
     reason = visit.query.text("reason") or None
 
-    async def read(connection: AsyncConnection) -> dict[str, object]:
+    async def read(connection: AsyncConnection) -> dict[str, Any]:
         return {
             "receivers": await receivers.survey(connection, visit.desk.settings),
             "letters": await dead_letters.find(connection, reason=reason, limit=LETTERS),

@@ -44,7 +44,9 @@ const place = JSON.parse(sessionStorage.getItem(PLACE));
 sessionStorage.removeItem(PLACE);
 if (place) (document.getElementById(place.id) ?? rows()[Math.min(place.index, rows().length - 1)])?.focus();
 
-// Typing replaces the value that is to be corrected.
-document.querySelector("input[autofocus][name^='role.']")?.select();
+// The browser's own autofocus waits for the first paint, and would lose a quick typist's first letters.
+const first = document.querySelector("[autofocus]");
+first?.focus();
+if (first?.matches("[name^='role.']")) first.select();
 
 for (const help of document.querySelectorAll(".keys, .scripted")) help.hidden = false;

@@ -65,6 +65,7 @@ async def test_today_follows_the_book_and_says_when_it_cannot(own_market, visit_
     await visitor.store.rows("ALTER TABLE alembic_version RENAME TO away")
     await tab.clock.fast_forward(REFRESH_MS)
     await warning.to_be_visible()
+    await expect(tab.locator("#read-at")).to_have_attribute("data-live", "")
     await expect(tab.locator("#halted")).to_contain_text("605000")
     await visitor.store.rows("ALTER TABLE away RENAME TO alembic_version")
     await tab.clock.fast_forward(REFRESH_MS)
