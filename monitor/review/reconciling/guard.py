@@ -4,11 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from math import isqrt
+from typing import TypeVar
 
 from model import Security
 from monitor.review.reconciling.listed import HaltList, Listed
 from monitor.review.reconciling.stops import Held, Stop
+
+Key = TypeVar("Key", str, date)
 
 FEWEST_SECURITIES = 3
 """A list with fewer is not taken for the whole market's."""
@@ -26,12 +30,32 @@ def kind_of(security: Security) -> str:
 class _Count:
     """The securities of one kind, on one day or in the whole list."""
 
-    listed: list[Security] = field(default_factory=list)
+    listed: dict[Security, Listed] = field(default_factory=dict)
+    """In the order of the file."""
     absent: dict[Security, Stop] = field(default_factory=dict)
     unconfirmed: set[Security] = field(default_factory=set)
     """They are absent too. Most of them have resumed, so they are no sign of a short list."""
     dropped: int = 0
     """Listed the day before, and gone without a resumption in the list or the book."""
+
+    def lies_beyond(self, security: Security, stop: Stop | None) -> bool:
+        """A sorted list that breaks off loses what would have come last. A later page lacks what came first."""
+        if security in self.listed or not self.listed:
+            return not self.listed
+        if (codes := self.sorted_codes) and not min(codes) <= security.code <= max(codes):
+            return True
+        if not (stop and (starts := self._sorted_starts)):
+            return False
+        top, bottom = starts
+        return stop.first <= bottom < top or top < bottom <= stop.first
+
+    @cached_property
+    def sorted_codes(self) -> tuple[str, str] | None:
+        return _ends_if_sorted([one.code for one in self.listed])
+
+    @cached_property
+    def _sorted_starts(self) -> tuple[date, date] | None:
+        return _ends_if_sorted([one.halts[0].first for one in self.listed.values() if one.halts])
 
 
 class Guard:
@@ -78,7 +102,7 @@ class Guard:
             return "the list is too short to be the whole market's"
         if (kind, security.exchange) not in self._markets:
             return f"the list has nothing of {security.exchange}"
-        known = len(self._known.intersection(whole.listed))
+        known = len(whole.listed.keys() & self._known)
         for count in whole, that_day:
             lacking = len(count.absent)
             is_lone = lacking == 1 and len(whole.listed) >= LONG_LIST
@@ -95,37 +119,20 @@ class Guard:
         return _AT_THE_END if self._is_past_the_last_row(security, day, whole) else None
 
     def _may_be_cut_off(self, security: Security, stop: Stop | None, count: _Count, known: int) -> bool:
-        """A sorted list that breaks off loses what would have come last. A later page lacks what came first."""
-        beyond = self._beyond(count.listed, {**count.absent, security: stop})
-        if security not in beyond:
+        if not count.lies_beyond(security, stop):
             return False
+        has_company = any(count.lies_beyond(*other) for other in count.absent.items() if other[0] != security)
         # If the book knows the market's halts and only one lies beyond, a false halt is likelier than one lost row.
-        is_alone = len(beyond) == 1 and count.dropped <= 1 and security not in count.unconfirmed
+        is_alone = not has_company and count.dropped <= 1 and security not in count.unconfirmed
         was_listed = stop and stop.listed_through > date.min
         return bool(was_listed) or not (is_alone and 3 * known >= 2 * len(count.listed))
 
-    def _beyond(self, listed: Sequence[Security], absent: Mapping[Security, Stop | None]) -> set[Security]:
-        if not listed:
-            return set(absent)
-        beyond, strangers = set(), {one: stop for one, stop in absent.items() if one not in listed}
-        if _is_sorted(codes := [one.code for one in listed]):
-            beyond |= {one for one in strangers if not min(codes) <= one.code <= max(codes)}
-        firsts = [halts[0].first for one in listed if (halts := self._list.securities[one].halts)]
-        if len(set(firsts)) > 1 and _is_sorted(firsts):
-            # A halt that the book heard of late began earlier than it says, so a tie counts.
-            is_newest_first = firsts[0] > firsts[-1]
-            starts = {one: stop.first for one, stop in strangers.items() if stop}
-            beyond |= {
-                one for one, day in starts.items() if (day <= firsts[-1]) == is_newest_first or day == firsts[-1]
-            }
-        return beyond
-
     def _is_past_the_last_row(self, security: Security, day: date, whole: _Count) -> bool:
         """A history in the order of codes may break off among the rows of its last security."""
-        if len(self._days) == 1 or security != whole.listed[-1] or len(whole.listed) < LONG_LIST:
+        if len(self._days) == 1 or security != next(reversed(whole.listed)) or len(whole.listed) < LONG_LIST:
             return False
         halts = self._list.securities[security].halts
-        return _is_sorted([one.code for one in whole.listed]) and all(halt.through < day for halt in halts)
+        return bool(whole.sorted_codes) and all(halt.through < day for halt in halts)
 
     def _count(self, kind: str, day: date | None) -> _Count:
         if (kind, day) in self._counts:
@@ -136,7 +143,7 @@ class Guard:
         for security in self._of_kind[kind]:
             listed, stops = self._list.securities.get(security), self._books.get(security, Held()).stops
             if listed and (not day or _has_a_row(listed, day)):
-                count.listed.append(security)
+                count.listed[security] = listed
             elif not (listed and day and listed.mentions(day)):
                 self._count_absent(count, security, stops, days)
                 was_listed = listed and eve and listed.halt_on(eve)
@@ -156,5 +163,5 @@ def _has_a_row(listed: Listed, day: date) -> bool:
     return day in listed.resumed or day in listed.unclear or listed.halt_on(day) is not None
 
 
-def _is_sorted(keys: Sequence[str] | Sequence[date]) -> bool:
-    return sorted(keys) in (list(keys), list(reversed(keys)))
+def _ends_if_sorted(keys: list[Key]) -> tuple[Key, Key] | None:
+    return (keys[0], keys[-1]) if keys and sorted(keys) in (keys, keys[::-1]) else None
