@@ -105,7 +105,7 @@ class Freshness:
     """When the newest announcement was stored. None if there is none. Decisions do not count."""
     age: timedelta | None
     is_stale: bool
-    """There is none, or it is older than DLEMC_STALE_FEED_MINUTES."""
+    """There is none, or the feed has been silent for too long in the hours that count."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from model import DataError, ModelError
 from monitor.cli.alerts import alerts
 from monitor.cli.calibrate import calibrate
 from monitor.cli.collect import collect
+from monitor.cli.console import console
 from monitor.cli.dead_letters import dead_letters
 from monitor.cli.demo import demo
 from monitor.cli.doctor import doctor
@@ -22,13 +23,16 @@ from monitor.cli.label import label
 from monitor.cli.migrate import migrate
 from monitor.cli.publish import publish
 from monitor.cli.receivers import receivers
+from monitor.cli.reconcile import reconcile
 from monitor.cli.reprocess import reprocess
 from monitor.cli.review import review
+from monitor.cli.review_export import export
 from monitor.cli.rules import rules
 from monitor.cli.run import run
 from monitor.cli.sandbox import sandbox
 from monitor.cli.schema import schema
 from monitor.cli.screen import screen
+from monitor.cli.status import status
 from monitor.cli.train import train
 from monitor.errors import MonitorError
 from monitor.terminal import tell
@@ -67,7 +71,11 @@ app.command()(collect)
 app.command()(publish)
 app.command()(alerts)
 app.command()(events)
+app.command()(status)
+review.command()(export)
 app.add_typer(review, name="review")
+app.command()(reconcile)
+app.command()(console)
 app.add_typer(rules, name="rules")
 app.add_typer(receivers, name="receivers")
 app.add_typer(dead_letters, name="dead-letters")

@@ -20,9 +20,12 @@ HEADERS = {
 
 
 def require_login_if_exposed(settings: Settings) -> None:
-    if not (settings.console_logins or is_loopback(settings.console_host)):
+    """A name of its own means that a proxy brings others to it, even on the loopback."""
+    names = {"DLEMC_CONSOLE_NAMES has": settings.console_names, "DLEMC_CONSOLE_HOST is": [settings.console_host]}
+    exposed = [f"{setting} {name}" for setting, some in names.items() for name in some if not is_loopback(name)]
+    if exposed and not settings.console_logins:
         raise MonitorError(
-            f"DLEMC_CONSOLE_HOST is {settings.console_host}, which others can reach, so the console needs a login; "
+            f"{exposed[-1]}, which others can reach, so the console needs a login; "
             "name a file in DLEMC_CONSOLE_LOGINS, and run `dlemc console --add-login NAME`"
         )
 

@@ -46,8 +46,6 @@ async def serve(settings: Settings, on_ready: Callable[[str], None] = lambda add
     async with serving(settings) as address:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopped.set)
-        if settings.console_names and not settings.console_logins:
-            tell("warning: without DLEMC_CONSOLE_LOGINS, whoever reaches one of DLEMC_CONSOLE_NAMES may decide")
         tell(f"The console is at {address}/ until Ctrl-C.")
         on_ready(address)
         await stopped.wait()

@@ -12,8 +12,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from yarl import URL
 
 from model import BEIJING
+from monitor.alerts.silence import Feed, feeds_at
 from monitor.console.desk import Desk
-from monitor.console.freshness import Feed, feeds_at
 from monitor.console.inputs import Inputs, Problem
 from monitor.console.links import link, own_page
 from monitor.console.logins import Login

@@ -13,6 +13,7 @@ from model import BEIJING, TradingCalendar
 from monitor.alerts.grouping import Timeline
 from monitor.alerts.holdings import Holdings, lookups_of
 from monitor.alerts.lines import Board, Freshness, Group, Line
+from monitor.alerts.silence import feeds_at
 from monitor.alerts.uncoded import uncoded_lines
 from monitor.alerts.watchlist import Watchlist
 from monitor.book.entries import STOPS, security_of_book
@@ -33,7 +34,8 @@ async def read_freshness(connection: AsyncConnection, settings: Settings, at: da
     newest, now = (await connection.execute(select(latest, func.now()))).one()
     if newest is None:
         return Freshness(None, None, is_stale=True)
-    is_stale = min(at or now, now) - newest > timedelta(minutes=settings.stale_feed_minutes)
+    limit = timedelta(minutes=settings.stale_feed_minutes)
+    is_stale = feeds_at(min(at or now, now), {"": newest}, limit, settings.calendar)[0].state == "stale"
     return Freshness(newest.astimezone(BEIJING), max(now - newest, timedelta()), is_stale)
 
 

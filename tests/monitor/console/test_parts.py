@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from model import BEIJING, USUAL_CALENDAR, Span
-from monitor.console.freshness import feeds_at
+from monitor.alerts.silence import feeds_at
 from monitor.console.marking import AROUND, Mark, pieces, stretches
 from monitor.console.timeline import MOST_TICKS, NARROWEST, Timeline
 
@@ -28,6 +28,7 @@ def states(now, *heard):
         ("03-09 21:40", "03-10 08:30", "quiet"),
         ("03-09 21:40", "03-10 08:45", "stale"),
         ("03-06 23:00", "03-08 15:00", "quiet"),  # A weekend.
+        ("03-06 23:00", "03-09 08:30", "stale"),  # Monday's halts are announced on Sunday evening.
         ("03-06 16:00", "03-08 15:00", "stale"),  # It fell silent on Friday, and the weekend does not hide that.
         ("09-30 22:30", "10-06 12:00", "quiet"),  # National Day.
         ("01-05 10:00", "03-10 10:00", "stale"),

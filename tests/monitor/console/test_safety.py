@@ -10,6 +10,7 @@ import pytest
 from monitor.console import guards, logins, sessions
 from monitor.console.links import own_page
 from monitor.console.logins import Login, LoginsFile
+from monitor.errors import MonitorError
 from monitor.settings import Settings
 from monitor.store import analysts
 from tests.monitor.console.visitor import DOUBTFUL, PAGES
@@ -152,3 +153,8 @@ async def test_analyst_sees_every_page_and_no_action(analyst, own_market, visit)
     form = await visitor.form_for("reject", DOUBTFUL)
     assert form.all("fieldset[disabled]") and (await visitor.send(form)).status == 403
     assert (await visitor.post("/system/replay", {})).status == (await visitor.get("/system/letters/1")).status == 403
+
+
+def test_name_for_a_proxy_needs_a_login_even_on_the_loopback():
+    with pytest.raises(MonitorError, match=r"DLEMC_CONSOLE_NAMES has desk\.example, which others can reach"):
+        guards.require_login_if_exposed(Settings(console_names="desk.example"))

@@ -129,9 +129,11 @@ async def test_feed_is_stale_when_empty_or_silent_whatever_was_decided(store, se
     assert (await freshness()).is_stale and (await freshness()).age is None
     await store.write(notice("03-01", suspension("03-02"), id="a"))
     assert not (await freshness()).is_stale
-    await store.rows("UPDATE announcements SET stored_at = now() - interval '2 hours'")
+    await store.rows("UPDATE announcements SET stored_at = '2020-03-02 22:30+08'")
     await decide(store, "confirm", "a")
-    assert (await freshness()).is_stale and (await freshness()).age >= timedelta(hours=2)
+    assert (await freshness()).is_stale and (await freshness()).age >= timedelta(days=365)
+    mornings = [partial(read_freshness, settings=settings, at=at(f"03-03 {clock}")) for clock in ("08:45", "09:05")]
+    assert [(await store.database.attempt(read)).is_stale for read in mornings] == [False, True]
 
 
 async def test_call_is_shown_until_its_date_and_changes_the_status_only_when_trading_ends(store, settings):

@@ -8,6 +8,8 @@ from model import BEIJING, TradingCalendar
 
 FIRST_HOUR, LAST_HOUR = time(8), time(22)
 """On a trading day. The first is early enough for a desk to be warned before the opening."""
+EVE_HOUR = time(16)
+"""From then on a closed day counts too if the next one is open, since that day's halts are announced then."""
 RETIRED_AFTER = timedelta(hours=5 * 14)
 """Five trading days. After a single backfill, its source must not be warned of for ever."""
 
@@ -34,8 +36,9 @@ def feeds_at(now: datetime, heard: Mapping[str, datetime], limit: timedelta, cal
 def _silence(since: datetime, now: datetime, calendar: TradingCalendar, enough: timedelta) -> timedelta:
     total, day = timedelta(), now.astimezone(BEIJING).date()
     while day >= since.astimezone(BEIJING).date() and total <= enough:
-        if calendar.is_open(day):
-            first, last = (datetime.combine(day, hour, BEIJING) for hour in (FIRST_HOUR, LAST_HOUR))
+        if calendar.is_open(day) or calendar.is_open(day + timedelta(1)):
+            hours = FIRST_HOUR if calendar.is_open(day) else EVE_HOUR, LAST_HOUR
+            first, last = (datetime.combine(day, hour, BEIJING) for hour in hours)
             total += max(min(last, now) - max(first, since), timedelta())
         day -= timedelta(1)
     return total
