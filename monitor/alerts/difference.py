@@ -34,6 +34,10 @@ class _Change:
         self.facts = [fact for chapter in self.after for fact in chapter.facts]
         self.fact_of = {entry.id: fact for fact in self.facts for entry in fact.entries}
 
+    @property
+    def is_undoing(self) -> bool:
+        return not self.added and any(entry.ruling for entry in self.removed)
+
     def heir(self, entry_id: UUID) -> UUID:
         return self.successors[entry_id].id if entry_id in self.successors else entry_id
 
@@ -193,7 +197,8 @@ class Difference:
             for chain in told[fact]:
                 is_own = change.is_own(chain.stated_by) or change.is_own(chain.identity)
                 heard = [one for one in wanting if one in chain.receivers and (is_own or one not in chain.refused_by)]
-                self._suppress(change, entry.id, event, "created", () if is_own else heard, "repeat", chain)
+                is_repeat = not (is_own or change.is_undoing)
+                self._suppress(change, entry.id, event, "created", heard if is_repeat else (), "repeat", chain)
                 wanting = [one for one in wanting if one not in heard]
             if change.is_muted or (rules.is_too_old(entry) if change.is_history is None else change.is_history):
                 reason: Reason = "no_alerts" if change.is_muted else "too_old"
@@ -224,7 +229,9 @@ class Difference:
         known -= parted
         known |= {change.fact_of.get(entry.id) for entry in change.added}
         new = [fact for fact in change.facts if fact.stands and fact not in known and not change.is_muted]
-        return [entry for fact in new for entry in [one for one in fact.entries if not one.is_muted][:1]]
+        # Whoever heard of a rejected fact, through whichever of its notices, must hear that it is back.
+        count = None if change.is_undoing else 1
+        return [entry for fact in new for entry in [one for one in fact.entries if not one.is_muted][:count]]
 
     def _first_id(self, entry: Entry, rules: Rules) -> UUID:
         """It comes from the text alone, so an alert that is made again after a restore has the id that it had."""

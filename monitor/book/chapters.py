@@ -5,7 +5,8 @@ A chapter ends where no stop is running, and every later entry concerns a later 
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import chain
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from uuid import UUID
 from model import HONG_KONG, USUAL_CALENDAR, TradingCalendar
 from monitor.book.entries import STOPS, Entry
 from monitor.book.facts import Fact
+from monitor.book.jurisdiction import deciders
 from monitor.book.matching import facts_of
 from monitor.book.periods import STOPPED, Period, periods_of, steps_of
 
@@ -111,21 +113,50 @@ def _periods(chapters: Iterable[Chapter], opening: Period | None) -> list[Period
 def _chapters(entries: Sequence[Entry], calendar: TradingCalendar) -> Iterator[Chapter]:
     if entries and entries[0].security and entries[0].security.exchange == "HKEX":
         calendar = HONG_KONG
+    return _split(((one, one.reach, one.horizon) for one in entries), lambda taken: _facts(taken, calendar))
+
+
+def _facts(entries: list[Entry], calendar: TradingCalendar) -> list[Fact]:
+    """A decision widens its chapter to find its events. That must not bring together notices that lay apart."""
+    if not (decided := deciders(entries, calendar)):
+        return facts_of(entries, calendar, decided)
+    groups: dict[Entry, list[Entry]] = defaultdict(list)
+    for entry, decision in decided.items():
+        groups[decision] += [entry] if entry.event else []
+    extents = {entry: (entry.reach, entry.horizon) for entry in entries if not entry.ruling}
+    for decision, group in groups.items():
+        agreeing = [one for one in group if not one.ruling and one.day == decision.day]
+        for stated in (one for one in group if one.ruling):
+            like = agreeing[0] if agreeing else replace(stated, reading=replace(stated.reading, ruling=None))
+            extents[stated] = (
+                like.reach,
+                max(like.horizon, (stated.ruling and stated.ruling.stopped_through) or date.min),
+            )
+        latest = max((extents[one][0] for one in group), default=date.min)
+        extents |= {one: (extents[one][0], max(extents[one][1], latest)) for one in group}
+    placed = sorted(((one, *extent) for one, extent in extents.items()), key=lambda one: (one[1], one[0].order))
+    return [fact for part in _split(placed, lambda taken: facts_of(taken, calendar, decided)) for fact in part.facts]
+
+
+def _split(
+    entries: Iterable[tuple[Entry, date, date]], match: Callable[[list[Entry]], list[Fact]]
+) -> Iterator[Chapter]:
+    """Each entry comes with its reach and its horizon."""
     taken: list[Entry] = []
     last_day, is_stopped = date.min, False
-    for entry in entries:
-        if taken and entry.reach > last_day and not is_stopped:
-            facts = facts_of(taken, calendar)
+    for entry, reach, horizon in entries:
+        if taken and reach > last_day and not is_stopped:
+            facts = match(taken)
             steps = steps_of(facts)
             is_stopped = any(period.status in STOPPED for period in periods_of(steps)[-1:])
             last_day = max([last_day, *(step.slot.date() for step in steps)])
-            if entry.reach > last_day and not is_stopped:
+            if reach > last_day and not is_stopped:
                 yield Chapter(taken, facts)
                 taken, last_day = [], date.min
         taken.append(entry)
-        last_day = max(last_day, entry.horizon)
+        last_day = max(last_day, horizon)
         # Only these can end a stop, so only after them is it worth looking again.
         if entry.reading.calls_off or entry.ruling or (entry.event and (entry.day or entry.type not in STOPS)):
             is_stopped = False
     if taken:
-        yield Chapter(taken, facts_of(taken, calendar))
+        yield Chapter(taken, match(taken))

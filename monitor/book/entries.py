@@ -33,6 +33,8 @@ NOTICE_DAYS = timedelta(30)
 """How far ahead a fact may lie that a notice corrects, calls off, or dates in words without a value."""
 EXIT_DAYS = timedelta(366)
 """How long notices go on repeating that a security leaves the market."""
+REMINDER_DAYS = timedelta(90)
+"""How long a rejected exit's undated reminders stay rejected."""
 _FIRST, _LAST = (datetime(year, 1, 1, tzinfo=BEIJING) for year in (1900, 3000))
 """A date outside these is a misreading, and adding to it could overflow."""
 
@@ -228,7 +230,8 @@ class Entry:
             [self.reach, self.starts.date(), *self.reading.replaces, *(day for _, day in self.reading.beside if day)]
         )
         if self.ruling:  # Another model may read another day, and the decision must still find that event.
-            day = max(day, self.ruling.span[1], self.ruling.stopped_through or day) + NOTICE_DAYS
+            day = max(day, self.ruling.span[1], self.ruling.stopped_through or day)
+            day += REMINDER_DAYS if self.ruling.reminders else NOTICE_DAYS
         if self.type in EXITS:
             return day + EXIT_DAYS
         if self.type in WARNINGS:

@@ -73,6 +73,11 @@ class Fact:
         return self.lead.day or (self.deferred_to.date() if self.deferred_to and not self.awaits_day else None)
 
     @property
+    def known_days(self) -> set[date | None]:
+        """Its day, and those that a decision has moved it from."""
+        return {self.day, *(self.decision.reading.replaces if self.decision else ())}
+
+    @property
     def awaits_day(self) -> bool:
         """A resumption whose day could not be read ends no stop. Its `slot` is only the earliest that it may be."""
         return self.lead.has_unread_day
@@ -111,9 +116,10 @@ class Fact:
 
     def latest_with(self, role: str) -> Entry:
         """The latest entry that gives the role a value, or else the lead."""
+        giving = (entry for entry in reversed(self.entries) if entry.value(role))
         if self.decision and self.ruling and self.ruling.changes(role):
-            return self.decision
-        return next((entry for entry in reversed(self.entries) if entry.value(role)), self.lead)
+            return next(filter(self.yields_to, giving), self.decision)
+        return next(giving, self.lead)
 
     def yields_to(self, entry: Entry) -> bool:
         """A decision speaks of what was known. It gives way only to a later notice which says that this has changed."""

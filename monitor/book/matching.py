@@ -1,7 +1,7 @@
 """Entries, taken in the order of their announcement, each join a fact, change one, or begin one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 
 from model import CLOSE, TradingCalendar, fold
@@ -9,20 +9,21 @@ from monitor.announcements.revisions import midnight
 from monitor.book.authority import choose_day, contest, outranks
 from monitor.book.entries import CORRECTION_DAYS, EXITS, NOTICE_DAYS, RELAY_DAYS, STOPS, WARNINGS, Entry, Mark
 from monitor.book.facts import Fact
-from monitor.book.jurisdiction import deciders
 
 REVIVAL_DAYS = timedelta(90)
 """After that, a continuation is of another stop, whose beginning was missed."""
 _DAY = timedelta(1)
 
 
-def facts_of(entries: Collection[Entry], calendar: TradingCalendar) -> list[Fact]:
-    matcher, decided = _Matcher(calendar), deciders(entries, calendar)
+def facts_of(entries: Iterable[Entry], calendar: TradingCalendar, decided: Mapping[Entry, Entry]) -> list[Fact]:
+    """`decided` has the decision that answers for each entry that has one."""
+    matcher = _Matcher(calendar)
     for entry in sorted(entries, key=lambda entry: entry.order):
         if decision := decided.get(entry):
             matcher.take_decided(entry, decision)
         else:
             matcher.take(entry)
+    matcher.uphold_moved_stops()
     return matcher.facts
 
 
@@ -57,10 +58,18 @@ class _Matcher:
         if fact is None:
             begin = self._begin_decided if entry.type == decision.type else self._begin_rejected
             fact = self._decided[decision, entry.type] = begin(entry, decision)
+            if not (decision.ruling and decision.ruling.changed):
+                return  # The notice that begins a stop puts no resumption off, and its confirmation must not either.
         else:
             self._join(fact, entry)
         if fact.stands and fact.type in STOPS:
             self._put_off_resumption(fact, entry)
+
+    def uphold_moved_stops(self) -> None:
+        """Against a resumption that came to the same day only after the two had been compared."""
+        for fact in self._decided.values():
+            if fact.type == "suspension" and fact.stands and fact.ruling and fact.ruling.changes("effective_date"):
+                self._dispute(fact)
 
     def _begin_decided(self, first: Entry, decision: Entry) -> Fact:
         twin = self._undated_twin(first) if first is decision and first.type in STOPS else None
@@ -110,7 +119,7 @@ class _Matcher:
         if not (entry.day and (entry.reading.replaces or entry.has(Mark.CORRECTS))):
             return None
         rivals = [fact for fact in self._standing(entry.type) if _may_join(entry, fact)]
-        if revised := [fact for fact in rivals if fact.day in entry.reading.replaces]:
+        if revised := [fact for fact in rivals if not entry.reading.replaces.isdisjoint(fact.known_days)]:
             return revised[0]
         if not entry.has(Mark.CORRECTS) or entry.has(Mark.LATER_DAY):
             return None
@@ -251,7 +260,8 @@ class _Matcher:
             stop, resumption = (other, fact) if fact.type == "resumption" else (fact, other)
             if stop.type != "suspension" or not stop.lead.day or stop.slot != resumption.slot or resumption.awaits_day:
                 continue
-            if resumption.notice.origin in [entry.origin for entry in stop.entries]:
+            is_moved = any(one.ruling and one.ruling.changes("effective_date") for one in (stop, resumption))
+            if resumption.notice.origin in [entry.origin for entry in stop.entries] and not is_moved:
                 continue  # A resumption's notice recites its stop.
             if fact is resumption and resumption.lead.has(Mark.CORRECTS):
                 stop.withdraw(resumption.lead)

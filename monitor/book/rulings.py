@@ -24,7 +24,8 @@ class Seen(NamedTuple):
     day: date | None
     clock: time | None
     is_meant: bool
-    """False for another event of that type in the same announcement."""
+    """False for an event of another fact, which the decision leaves alone."""
+    anchors: tuple[str, ...] | None = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,8 @@ class Ruling:
     """It answers too for other notices that state the same."""
     span: tuple[date, date]
     """From the first notice of the fact to the last, or to its day."""
+    reminders: tuple[str, ...] = ()
+    """For a rejected exit: the titles and last trading days by which its undated reminders are known."""
     changed: tuple[str, ...] = ()
     """The roles that were given by hand."""
     heard_on: date | None = None

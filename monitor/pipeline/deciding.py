@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 from uuid import UUID
 
@@ -13,12 +13,13 @@ from monitor.alerts.chains import Alert
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Revision, start_of
 from monitor.book.chapters import work_out
-from monitor.book.entries import Entry
+from monitor.book.entries import EXIT_DAYS, Entry
 from monitor.book.notices import Filing
 from monitor.book.rulings import DECIDED, Rank, Ruling
 from monitor.identifiers import digest
 from monitor.pipeline.bookkeeping import Bookkeeper, Changes
-from monitor.review.decision import SOURCES, Decision, announcement_of, position_of, undoing
+from monitor.review.decision import SOURCES, Decision, announcement_of
+from monitor.review.filing import filing_of, position_of, undoing
 from monitor.review.request import Refused, Request, check_signature
 from monitor.review.target import Target
 from monitor.store import books, decisions, events, revisions
@@ -53,11 +54,7 @@ async def decide(connection: AsyncConnection, keeper: Bookkeeper, request: Reque
     now = (await decisions.server_time(connection)).astimezone(BEIJING)
     target = None
     if request.action != "add":
-        if not (request.event_id and (entry := await books.entry(connection, request.event_id)) and entry.event):
-            raise _not_in_force(str(request.event_id))
-        stored = await books.load(connection, {entry.book: entry.reach})
-        book = work_out(stored.entries.values(), keeper.calendar, stored.openings.get(entry.book))
-        target = Target.find(entry, book, now, keeper.calendar)
+        target = await _target(connection, keeper, request.event_id, now)
         listed = target.fact and target.fact.stands and target.fact.decision
         is_daily_check = request.rank is Rank.LIST and request.action == "confirm"
         if is_daily_check and listed and listed.ruling and listed.ruling.rank is Rank.LIST:
@@ -70,7 +67,7 @@ async def decide(connection: AsyncConnection, keeper: Bookkeeper, request: Reque
     decision.check()
     await _store_text(connection, decision.announcement, number)
     await events.add(connection, [decision.extracted])
-    alerts = await _file(connection, keeper, decision.filing)
+    alerts = await _file(connection, keeper, filing_of(decision))
 
     subject = await books.entry(connection, decision.extracted.event_id(0)) or (target and target.basis)
     assert subject
@@ -105,6 +102,15 @@ async def hold(connection: AsyncConnection, security: Security) -> None:
 async def _take_turn(connection: AsyncConnection) -> None:
     """Each decision sees those before it. And one that locks many books meets no other that does."""
     await lock(connection, [digest("decisions")])
+
+
+async def _target(connection: AsyncConnection, keeper: Bookkeeper, event_id: UUID | None, now: datetime) -> Target:
+    if event_id and (entry := await books.entry(connection, event_id)) and entry.event:
+        stored = await books.load(connection, {entry.book: entry.reach - EXIT_DAYS})
+        if event_id in stored.entries:  # A daemon may have replaced it between the two queries.
+            book = work_out(stored.entries.values(), keeper.calendar, stored.openings.get(entry.book))
+            return Target.find(entry, book, now, keeper.calendar)
+    raise _not_in_force(str(event_id))
 
 
 async def _extend(

@@ -8,7 +8,7 @@ from typing import Self
 from model import Argument, TradingCalendar
 from monitor.book.chapters import Book
 from monitor.book.directory import Reference
-from monitor.book.entries import Entry, Mark
+from monitor.book.entries import RELAY_DAYS, Entry, Mark
 from monitor.book.facts import Fact
 from monitor.book.rulings import Seen
 
@@ -18,7 +18,7 @@ class Target:
     entry: Entry
     fact: Fact | None
     neighbours: list[Entry]
-    """All entries of its type in its chapter."""
+    """All entries of its type in its book."""
     is_running: bool
     """Nothing has ended the stop, if it is one."""
     calendar: TradingCalendar
@@ -29,7 +29,7 @@ class Target:
         fact = next((fact for fact in chapter.facts if entry in fact.entries), None)
         ends = [period.ends_at for period in book.periods if fact and period.event_id == fact.lead.id]
         is_running = not any(end and end <= now for end in ends)
-        neighbours = [one for one in chapter.entries if one.type == entry.type]
+        neighbours = [one for each in book.chapters for one in each.entries if one.type == entry.type]
         return cls(entry, fact, neighbours, is_running, calendar)
 
     @property
@@ -76,10 +76,12 @@ class Target:
             days.append(self.calendar.next_opening(self.basis.announced).date())
         return min(days), max(days)
 
-    def seen(self, meant: Collection[Entry]) -> tuple[Seen, ...]:
-        identities = {one.origin.identity for one in meant}
+    def seen(self, meant: Collection[Entry], moved_to: date | None = None) -> tuple[Seen, ...]:
+        """With the events of other facts that might pass for its copies. It merges with one of the day `moved_to`."""
+        identities, (first, last) = {one.origin.identity for one in meant}, self.span
         return tuple(
-            Seen(one.origin.identity, one.origin.revision, one.day, one.clock, one in meant)
+            Seen(one.origin.identity, one.origin.revision, one.day, one.clock, one in meant, one.reading.anchors)
             for one in self.neighbours
             if one.origin.identity in identities
+            or (first - RELAY_DAYS <= one.starts.date() <= last + RELAY_DAYS and not (moved_to and one.day == moved_to))
         )

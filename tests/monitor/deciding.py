@@ -1,11 +1,30 @@
 """Shorthands for the tests that make decisions."""
 
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
+from model import BEIJING, USUAL_CALENDAR
 from monitor.announcements.revisions import Extracted
 from monitor.pipeline import deciding, transaction
 from monitor.review.request import Request
 from tests.monitor.helpers import finished_job
+
+EVENING = {"published": "2026-03-06 18:00"}
+NEXT_WEEK = {"published": "2026-03-13 18:00"}
+TODAY = datetime.now(BEIJING).date()
+SOON, LATER = (USUAL_CALENDAR.after(TODAY, count) for count in (3, 5))
+
+
+def later_notice(name, body, **fields):
+    """Published, and first seen, after any decision of the test."""
+    moment = datetime.now(UTC) + timedelta(minutes=1)
+    second = (moment - datetime(2026, 3, 6, tzinfo=UTC)).total_seconds()
+    record = {"id": name, "title": "公告", "body": body, "published": moment.isoformat(), **fields}
+    return finished_job(record, second=second)
+
+
+def dated(kind, day, code="600001"):
+    return f"<{kind} security_code={code} effective_date={day}>"
 
 
 async def event_of(store, announcement, kind=None):

@@ -5,8 +5,7 @@ import json
 from datetime import timedelta
 
 from tests.monitor.alerting import notice, on, owed
-from tests.monitor.deciding import event_of, status
-from tests.monitor.review.test_decisions import EVENING, SOON, TODAY, dated, later_notice
+from tests.monitor.deciding import EVENING, SOON, TODAY, dated, event_of, later_notice, status
 from tests.support.waiting import eventually
 
 LATELY = {"published": str(TODAY - timedelta(1))}
@@ -88,3 +87,11 @@ async def test_mistake_is_named(store, dlemc):
     for arguments, cause in cases.items():
         code, out, err = await dlemc("review", *arguments)
         assert (code, out) == (1, "") and cause in err, arguments
+
+
+async def test_outcome_names_the_security_so_that_a_mistyped_code_shows(store, dlemc):
+    await store.write(notice("a", on(9, "605971", short_name="岚湖精机"), **EVENING))
+    _, out, _ = await dlemc("review", "add", "复牌", "605917", "--date", SOON)
+    assert "605917 is not known to be stopped" in out and "check the code" in out
+    _, out, _ = await dlemc("review", "add", "复牌", "605971", "--date", "2026-03-12")
+    assert "605971 岚湖精机 is now trading" in out and "check the code" not in out
