@@ -36,6 +36,10 @@ _COLUMNS = {
 _HEADINGS = {column: re.compile(pattern) for column, pattern in _COLUMNS.items()}
 _DATED_BY = ("first", "halted", "day")
 _TYPES = {"S": False, "停牌": False, "R": True, "复牌": True}
+_OF_TRADES = re.compile(
+    r"OPEN|CLOSE|VOL(?:UME)?|AMOUNT|QTY|QUANTITY|POSITION|[开收]盘价?|成交\w{1,2}|\w*(?:余额|持仓|数量|市值)"
+)
+_OF_HALTS = re.compile(r".*(?:[停复]牌|SUSPEN|HALT|RESUM).*")
 _MARKETS = {"SSE": "沪市|上海|上交|^S(?:H|SE)", "SZSE": "深市|深圳|深交|^SZ", "BSE": "北京|北交|^B(?:J|SE)"}
 _PART_OF_A_DAY = re.compile("盘中|小时|分钟|半天|[上下]午")
 _HOURS = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))? ?[-~至] ?(\d\d?):(\d\d)(?::(\d\d))?")
@@ -85,9 +89,10 @@ def read_halts(content: bytes) -> HaltTable:
     for sheet in saved.sheets:
         if not (header := next(filter(_is_header, sheet), None)):
             continue
-        places = _columns_of(header)
+        body = below(header, sheet)
+        places = _places(header, body)
         columns |= places.keys()
-        for row in below(header, sheet):
+        for row in body:
             place = f"{saved.unit} {row.line}"
             try:
                 if not _is_remark(row, places):
@@ -108,6 +113,19 @@ def read_halts(content: bytes) -> HaltTable:
 
 def _columns_of(header: Row) -> dict[str, int]:
     return {column: found[0] for column, pattern in _HEADINGS.items() if (found := header.headings(pattern))}
+
+
+def _places(header: Row, body: Sequence[Row]) -> dict[str, int]:
+    """With only a code and a day, every row counts as a halt. So the other columns must not say otherwise."""
+    places = _columns_of(header)
+    if places.keys() & {"type", "first", "resumed"}:
+        return places
+    for at in range(len(header.cells)):
+        if at not in places.values() and any(_TYPES.get(row.cell(at)) for row in body):  # A row says 复牌.
+            return places | {"type": at}
+    if (of_trades := header.headings(_OF_TRADES)) and not header.headings(_OF_HALTS):
+        raise BadList(f"it has the column {header.cell(of_trades[0])}, so it lists prices or holdings, and not halts")
+    return places
 
 
 def _is_header(row: Row) -> bool:

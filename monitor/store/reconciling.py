@@ -67,6 +67,18 @@ _NEWEST_LIST = text(f"""
     SELECT max(greatest({_DAY_OF_LIST}, stopped_through)) FROM decisions
     WHERE authority = 'halt_list' AND undone_at IS NULL
 """)
+_SHORT_NAMES = text("""
+    SELECT DISTINCT ON (security_code, exchange) security_code, nullif(exchange, '') AS exchange, upper(name) AS name
+    FROM security_names WHERE security_code = ANY (:codes) AND role = 'short_name'
+    ORDER BY security_code, exchange, since <= :day DESC, since DESC, name
+""")
+
+
+async def short_names(connection: AsyncConnection, securities: Collection[Security], day: date) -> dict[Security, str]:
+    """As the directory has them on that day."""
+    rows = await connection.execute(_SHORT_NAMES, {"codes": [one.code for one in securities], "day": day})
+    known = {Security(row.security_code, row.exchange): row.name for row in rows}
+    return {one: name for one in securities if (name := known.get(one) or known.get(Security(one.code)))}
 
 
 async def renumbered(connection: AsyncConnection) -> dict[str, str]:

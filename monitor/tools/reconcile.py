@@ -1,6 +1,6 @@
 """Checks the book against a list of halts, and lets the list enter it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from model import BEIJING, Security, fold
+from model import BEIJING, CLOSE, Security, TradingCalendar, fold
 from monitor.alerts.rules import Rules
 from monitor.alerts.watchlist import Aliases, Watchlist
 from monitor.errors import MonitorError, Unavailable
@@ -59,6 +59,10 @@ class Outcome:
     out_of_reach: Sequence[Security] = ()
     resumed_since: Sequence[Security] = ()
     uncoded: Sequence[Uncoded] = ()
+    names: Mapping[Security, str] = field(default_factory=dict)
+    """For those that neither the list nor a stop names, as with Tushare's missed halts."""
+    too_old: str | None = None
+    """Why the file cannot be the list of the day that was given."""
     settled: Settled = field(default_factory=Settled)
 
 
@@ -74,6 +78,10 @@ async def reconcile(settings: Settings, options: Options, outcome: Outcome) -> N
         except BadList as error:
             raise MonitorError(f"{options.file}: {error}") from None
         outcome.list = halt_list = replace(halt_list, saved_at=saved_at)
+        if options.day and "expected" in table.columns and "day" not in table.columns:
+            outcome.too_old = _too_old(saved_at, min(halt_list.day, today), settings.calendar)
+        if outcome.too_old and options.applied_by is not None:
+            raise MonitorError(f"{options.file}: {outcome.too_old}")
 
         async def compare(connection: AsyncConnection) -> tuple[Comparison, list[Security]]:
             days, codes = (halt_list.first_day, halt_list.day), [one.code for one in halt_list.securities]
@@ -85,6 +93,8 @@ async def reconcile(settings: Settings, options: Options, outcome: Outcome) -> N
         differences = [one for security in securities for one in comparison.differences(security)]
         outcome.found = [one for one in differences if one.kind is not Kind.AGREED]
         _describe(outcome, comparison, securities, watchlist, outcome.found)
+        nameless = {one.security for one in differences if not one.name}
+        outcome.names = await database.attempt(partial(reconciling.short_names, securities=nameless, day=halt_list.day))
         if options.applied_by is None:
             return
         settler = _settler(settings, options.applied_by, f"{REASON}{halt_list.day}, {printable(options.file.name)}")
@@ -105,6 +115,13 @@ def _read(path: Path) -> tuple[HaltTable, datetime]:
         raise MonitorError(f"{path}: cannot be read: {error.strerror}") from None
     except BadList as error:
         raise MonitorError(f"{path}: {error}") from None
+
+
+def _too_old(saved_at: datetime, day: date, calendar: TradingCalendar) -> str | None:
+    """A download that fails leaves yesterday's file, and nothing in akshare's list shows that."""
+    if saved_at >= datetime.combine(calendar.before(day), CLOSE, BEIJING):
+        return None
+    return f"the file was saved at {saved_at:%Y-%m-%d %H:%M}, too early to be the list of {day}; download it again"
 
 
 async def _watched(connection: AsyncConnection, comparison: Comparison, watchlist: Watchlist | None) -> list[Security]:

@@ -21,7 +21,8 @@ def records(outcome: Outcome, *, is_applied: bool) -> list[dict[str, Any]]:
     left = {_key(one): one for one in outcome.left}
     settled = [one for one in outcome.found if is_applied and _key(one) not in left]
     both = [*((one, True) for one in settled), *((one, False) for one in outcome.left)]
-    return [_record(*pair) for pair in sorted(both, key=lambda pair: _key(pair[0]))]
+    both.sort(key=lambda pair: _key(pair[0]))
+    return [_record(one, one.name or outcome.names.get(one.security), is_done) for one, is_done in both]
 
 
 def as_json(found: Sequence[dict[str, Any]]) -> Iterator[str]:
@@ -46,6 +47,8 @@ def remarks(outcome: Outcome) -> Iterator[str]:
     assert outcome.list
     yield from (f"not read: {fault}" for fault in outcome.list.faults)
     yield from outcome.list.notes
+    if outcome.too_old:
+        yield outcome.too_old
     if (latest := outcome.list.latest_possible_day) and latest > outcome.list.day:
         yield f"the list does not give its day; it was taken as {outcome.list.day}, by its newest halt. --date sets it"
     if outcome.resumed_since:
@@ -71,12 +74,12 @@ def _key(difference: Difference) -> tuple[str, str, str]:
     return str(difference.security), str(difference.first_day), difference.kind
 
 
-def _record(difference: Difference, is_applied: bool) -> dict[str, Any]:
+def _record(difference: Difference, name: str | None, is_applied: bool) -> dict[str, Any]:
     return {
         "difference": difference.kind.value,
         "security_code": difference.security.code,
         "exchange": difference.security.exchange,
-        "short_name": difference.name,
+        "short_name": name,
         "first_day": difference.first_day,
         "last_day": difference.last_day,
         "book": difference.book_says,

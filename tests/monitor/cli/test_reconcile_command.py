@@ -2,25 +2,25 @@
 
 import asyncio
 import json
+import os
 import random
 import re
 import subprocess
 import sys
-from datetime import date
+from datetime import date, datetime, time
 from urllib.parse import quote
 
 import pytest
 
-from model import USUAL_CALENDAR
+from model import BEIJING, USUAL_CALENDAR
 from monitor.errors import MonitorError
 from monitor.review.reconciling.reading import trading_days
 from monitor.store import analysts
 from monitor.tools.settling import Settler
 from tests.monitor.alerting import heard, notice, on
-from tests.monitor.deciding import decide, event_of, status
+from tests.monitor.deciding import EVENING, TODAY, dated, decide, event_of, status
 from tests.monitor.histories import history
 from tests.monitor.pipeline.test_books import afresh, stored_books
-from tests.monitor.review.test_decisions import EVENING, TODAY, dated
 
 SPANS = "code,first_day,resumed_on"
 DAILY = "ts_code,trade_date,suspend_timing,suspend_type"
@@ -194,3 +194,18 @@ async def test_any_book_comes_to_equal_a_whole_history(store, check, seed):
     assert {*map(tuple, stopped)} == {(code, day) for code, first, end in halts for day in days if first <= day < end}
     assert (books := await stored_books(store)) == await afresh(store)
     assert (await check(*arguments))[:2] == (0, []) and await stored_books(store) == books
+
+
+async def test_yesterdays_download_is_not_applied_as_todays_and_a_missed_halt_is_named(store, dlemc, tmp_path):
+    await store.write(notice("name", on(9, "605971", "name_change", short_name="岚湖精机"), **EVENING))
+    (path := tmp_path / "halts.csv").write_text(f"代码,停牌时间,预计复牌时间\n605971,{EVE},\n")
+
+    async def saved_on_the_eve(hour, *options):
+        os.utime(path, (datetime.combine(EVE, time(hour), BEIJING).timestamp(),) * 2)
+        return await dlemc("reconcile", path, "--date", LAST_DAY, *options)
+
+    code, table, said = await saved_on_the_eve(9)
+    assert code == 3 and re.search("missed +605971 +岚湖精机", table) and "download it again" in said
+    code, _, said = await saved_on_the_eve(9, "--apply")
+    assert code == 1 and "download it again" in said and not await store.count("decisions")
+    assert (await saved_on_the_eve(20, "--apply"))[0] == 0

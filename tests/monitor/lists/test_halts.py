@@ -100,3 +100,16 @@ def test_file_that_is_no_list_is_refused_with_its_cause(content, cause):
 def test_file_past_the_limit_is_refused():
     with pytest.raises(BadList, match="over the limit"):
         read_halts(bytes(MAX_BYTES + 1))
+
+
+@pytest.mark.parametrize("kinds", [("停牌", "复牌"), ("S", "R")])
+def test_resumption_is_no_halt_under_whatever_heading(kinds):
+    table = read_halts(workbook([["代码", "日期", "状态"], ["605971", MONDAY, kinds[0]], ["605972", MONDAY, kinds[1]]]))
+    assert [row.is_resumption for row in table.rows] == [False, True]
+
+
+@pytest.mark.parametrize("header", ["ts_code,trade_date,close", "代码,日期,收盘价", "证券代码,日期,股票余额"])
+def test_prices_and_holdings_are_not_taken_for_halts(header):
+    with pytest.raises(BadList, match="lists prices or holdings"):
+        read_halts(f"{header}\n605971,20260309,100\n".encode())
+    assert len(read_halts(f"{header},停牌原因\n605971,20260309,100,重大事项\n".encode()).rows) == 1
