@@ -98,7 +98,7 @@ class BoardWords:
         return self.say("unknown names", shown) if names else ""
 
     def since(self, line: Line) -> str:
-        return self._moment(line.since, line.start_is_stated) if line.since else ""
+        return self._moment(line.unusual_since, line.start_is_stated) if line.unusual_since else ""
 
     def outlook(self, line: Line) -> str:
         """What changes next. The last day to sell comes first."""

@@ -92,6 +92,11 @@ class Line:
         return Security(self.security_code, self.exchange) if self.security_code else None
 
     @property
+    def unusual_since(self) -> datetime | None:
+        """None while it trades as usual: beside a coming halt, an old resumption would pass for the halt's start."""
+        return None if self.status == "trading" and self.group is not Group.RESUMING else self.since
+
+    @property
     def link(self) -> str | None:
         url = (self.url or "").strip()
         return quote(url, safe=":/?#&=%+,;!$") if url.lower().startswith(("http://", "https://")) else None

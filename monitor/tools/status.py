@@ -1,6 +1,7 @@
 """What `dlemc status` is asked, and its answer as a table."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import partial
@@ -27,6 +28,7 @@ _COLUMNS = ("code", "name", "status", "since", "next", "notes", "event", "eviden
 
 def read_moment(written: str) -> datetime:
     """A date alone is its opening, by when that day's suspensions and resumptions are in force."""
+    written = unicodedata.normalize("NFKC", written)  # A Chinese input method types a full-width colon.
     is_clock = re.fullmatch(r"\d\d?:\d\d(:\d\d)?", written.strip())
     try:
         moment = parse_published(f"{datetime.now(BEIJING).date()} {written}" if is_clock else written)

@@ -28,6 +28,12 @@ class _Column(NamedTuple):
     value: Callable[[Line], object]
 
 
+def _notes(line: Line) -> str:
+    """A cell that holds a date has no room to say that it was inferred."""
+    is_inferred = line.unusual_since and line.start_is_stated is False
+    return "、".join(filter(None, [_WORDS.notes(line), "起始时间为推算" if is_inferred else ""]))
+
+
 _LINK = _Column("公告链接", 40, lambda line: line.link)
 _COLUMNS = (
     _Column("分类", 21, lambda line: _WORDS.group(line.group)),
@@ -35,14 +41,14 @@ _COLUMNS = (
     _Column("证券简称", 14, lambda line: line.short_name),
     _Column("交易所", 10, lambda line: _EXCHANGES.get(line.exchange or "")),
     _Column("当前状态", 25, lambda line: _WORDS.status(line.status)),
-    _Column("起始时间", 18, lambda line: line.since),
+    _Column("起始时间", 18, lambda line: line.unusual_since),
     _Column("后续安排", 46, _WORDS.outlook),
     _Column("下一状态", 13, lambda line: line.next_status and _WORDS.status(line.next_status)),
     _Column("变化时间", 18, lambda line: line.next_change_at),
     _Column("预计停牌至", 18, lambda line: line.expected_end),
     _Column("最后交易日", 14, lambda line: line.last_trading_date),
     _Column("赎回日或生效日", 18, lambda line: line.effective_date),
-    _Column("备注", 22, _WORDS.notes),
+    _Column("备注", 22, _notes),
     _Column("公告原文", 60, lambda line: line.evidence),
     _Column("公告标题", 40, lambda line: line.title),
     _Column("发布时间", 18, lambda line: line.published),

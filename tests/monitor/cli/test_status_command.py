@@ -9,9 +9,10 @@ from datetime import datetime
 import pytest
 from openpyxl import load_workbook
 
+from monitor.tools.status import read_moment
 from tests.monitor.boards import market
 from tests.monitor.deciding import decide, event_of
-from tests.monitor.notices import notice, suspension
+from tests.monitor.notices import notice, resumption, suspension
 
 TUESDAY = "--at", "2020-03-10 12:00"
 
@@ -92,3 +93,21 @@ async def test_empty_database_is_not_taken_for_a_quiet_market_and_no_network_is_
 async def test_bad_input_is_an_error_that_names_it(dlemc, arguments, cause):
     status, output, errors = await dlemc("status", *arguments)
     assert (status, output) == (1, "") and cause in errors
+
+
+async def test_start_is_given_only_for_what_is_unusual_and_says_if_it_was_inferred(store, dlemc, tmp_path):
+    await store.write(
+        notice("03-01", suspension("03-02")),
+        notice("03-03", resumption("03-04")),
+        notice("03-09", suspension("03-12")),
+        notice("03-09 18:00", suspension(None, code="600002")),
+    )
+    assert "2020-03-04" not in (await dlemc("status", *TUESDAY))[1]
+    await dlemc("status", *TUESDAY, "-o", path := tmp_path / "status.xlsx")
+    headings, *rows = load_workbook(path).worksheets[0].values
+    halted, halting = (dict(zip(headings, row, strict=True)) for row in rows)
+    assert (halted["备注"], halting["分类"], halting["起始时间"]) == ("起始时间为推算", "即将停牌", None)
+
+
+def test_time_may_be_typed_with_a_chinese_input_method():
+    assert read_moment("8\uff1a45").strftime("%H:%M") == "08:45"
