@@ -60,6 +60,15 @@ def options(
     """Turn Chinese stock-exchange announcements in Kafka into events in PostgreSQL and alerts."""
     if config:
         os.environ["DLEMC_CONFIG"] = str(config)
+    _keep_logs_out_of_the_output()
+
+
+def _keep_logs_out_of_the_output() -> None:
+    """Only the servers set up logging, and structlog's default is standard output, which scripts read."""
+    import structlog
+
+    if not structlog.is_configured():
+        structlog.configure(logger_factory=lambda *_: structlog.PrintLogger(sys.stderr))
 
 
 app.command()(demo)

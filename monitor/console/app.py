@@ -10,7 +10,7 @@ from aiohttp.typedefs import Handler
 from monitor.console import guards
 from monitor.console.desk import Desk
 from monitor.console.inputs import Problem
-from monitor.console.links import link
+from monitor.console.links import link, own_page
 from monitor.console.pages import alerts, announcement, decide, review, search, security, sign_in, system, today, try_it
 from monitor.console.templating import STATIC, compile_templates
 from monitor.console.visit import Visit, redirect
@@ -84,6 +84,8 @@ async def _explain_failures(request: web.Request, handler: Handler) -> web.Strea
     except Problem as problem:
         status, cause = problem.status, visit.words(*problem.wording)
     except web.HTTPClientError as error:
+        if error.status == 404 and request.path.endswith("/") and request.method == "GET":
+            return redirect(own_page(str(request.rel_url.with_path(request.path.rstrip("/"), keep_query=True)), "/"))
         status, cause = error.status, ""
     except RecordRefused as error:
         status, cause = 400, str(error)

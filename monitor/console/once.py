@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import Row
 
 from monitor.alerts.chains import Alert
 
@@ -18,6 +20,8 @@ class Done(NamedTuple):
     alerts: Sequence[Alert] = ()
     dropped: int = 0
     """Refused alerts that were not queued again, since a later one has corrected them."""
+    statuses: Sequence[Row[Any]] = ()
+    """Of the security that a decision was on, just after it."""
 
 
 class Once:

@@ -29,7 +29,7 @@ class Timeline:
     def __init__(self, periods: Sequence[Row[Any]], now: datetime) -> None:
         """`periods` are neighbours, the latest first."""
         self._periods, self._now = periods, now
-        first, latest = periods[-1].starts_at, periods[0]
+        first, latest = min(periods[-1].starts_at, now), periods[0]
         last = latest.ends_at or latest.starts_at
         # Years of plain trading since the last change would squeeze all changes into a corner.
         if not latest.ends_at and (latest.is_stop or now - last <= max(2 * (last - first), timedelta(90))):

@@ -97,6 +97,13 @@ async def statuses(connection: AsyncConnection, securities: Sequence[Security]) 
     return {Security(row.code, row.place): row for row in await connection.execute(_STATUSES, wanted)}
 
 
+async def statuses_by_digits(connection: AsyncConnection, code: str | None) -> list[Row[Any]]:
+    """Of each security with that code, and of the code alone if none is known."""
+    if not code:
+        return []
+    return list((await statuses(connection, await with_digits(connection, code) or [Security(code)])).values())
+
+
 async def names(connection: AsyncConnection, security: Security) -> Sequence[Row[Any]]:
     """Each `role` and `name` that the directory has, the latest first."""
     return (await connection.execute(_NAMES, security._asdict())).all()

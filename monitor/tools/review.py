@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import UUID
 
-from sqlalchemy import Row, select, text
+from sqlalchemy import Row, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import BEIJING
@@ -17,13 +17,12 @@ from monitor.pipeline import deciding
 from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.review.request import Refused, Request
 from monitor.settings import Settings
+from monitor.store import securities
 from monitor.store.database import Database, Work
 from monitor.store.migrate import check_version
 from monitor.store.tables import IS_FROM_A_FEED, announcements
 
 T = TypeVar("T")
-
-_STATUS = text("SELECT status, next_status, next_change_at FROM security_status WHERE security_code = :code")
 
 
 def in_one_transaction(settings: Settings, work: Work[T]) -> T:
@@ -77,8 +76,8 @@ async def _find_revision(connection: AsyncConnection, announcement_id: str) -> U
 
 
 async def _outcome(connection: AsyncConnection, decided: deciding.Decided) -> list[str]:
-    statuses = (await connection.execute(_STATUS, {"code": decided.security_code})).all()
-    return [*(_alerts(decided) if decided.alerts else ["  no alert is needed"]), *_statuses(decided, statuses)]
+    statuses = await securities.statuses_by_digits(connection, decided.security_code)
+    return [*(_alerts(decided) if decided.alerts else ["  no alert is needed"]), *_statuses(statuses)]
 
 
 def _alerts(decided: deciding.Decided) -> Iterator[str]:
@@ -88,8 +87,12 @@ def _alerts(decided: deciding.Decided) -> Iterator[str]:
         yield f"  {alert.kind}: {what}, to {', '.join(alert.chain.receivers)}"
 
 
-def _statuses(decided: deciding.Decided, rows: Sequence[Row[Any]]) -> Iterator[str]:
+def _statuses(rows: Sequence[Row[Any]]) -> Iterator[str]:
+    """With the name, since a mistyped code is as valid as the right one."""
     for row in rows:
         at = row.next_change_at and row.next_change_at.astimezone(BEIJING)
-        then = f", and {row.next_status} from {at:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if at else ""
-        yield f"  {decided.security_code} is now {row.status}{then}"
+        then = f", and will be {row.next_status} from {at:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if at else ""
+        state = "is not known to be stopped" if row.status in (None, "unknown") else f"is now {row.status}"
+        yield f"  {' '.join(filter(None, [row.code, row.name]))} {state}{then}"
+        if not row.name:
+            yield f"  no name is known for {row.code}; check the code"

@@ -18,7 +18,7 @@ from monitor.console.visit import Visit
 from monitor.errors import Unavailable
 from monitor.pipeline import deciding
 from monitor.review.request import Action, Refused, Request
-from monitor.store import alert_log, notices, reviewing
+from monitor.store import alert_log, notices, reviewing, securities
 
 MAIN_ROLES = ("security_code", "short_name", "effective_date", "effective_time", "until", "last_trading_date")
 WHOLE_BODY_BYTES = 2400
@@ -37,7 +37,7 @@ async def submit(visit: Visit) -> web.Response:
         seen = given.number("seen", lowest=0)
         return await visit.act(given, partial(_decide, visit, request, seen), "/review")
     except (Refused, Unavailable) as error:
-        return await _render(visit, given, visit.words.refusal(str(error)))
+        return await _render(visit, given, str(error))
 
 
 def _target(visit: Visit) -> tuple[Action, UUID | None]:
@@ -65,7 +65,7 @@ def _request(visit: Visit, given: Inputs) -> Request:
 async def _decide(visit: Visit, request: Request, seen: int | None) -> Done:
     """`seen` is the latest decision when the form was opened."""
 
-    async def work(connection: AsyncConnection) -> deciding.Decided:
+    async def work(connection: AsyncConnection) -> Done:
         decided = await deciding.decide(connection, visit.desk.keeper, request)
         # Afterwards, since only then is it this decision's turn. Raising takes it back.
         event_id, number = request.event_id, decided.decision_id
@@ -80,14 +80,14 @@ async def _decide(visit: Visit, request: Request, seen: int | None) -> Done:
                 *(other.decided_by, visit.words.term("acted", other.action).lower(), other.decision_id),
             )
             raise Refused(cause)
-        return decided
+        statuses = await securities.statuses_by_digits(connection, decided.security_code)
+        return Done("decided", number, decided.alerts, statuses=statuses)
 
     async with visit.desk.deciding:
-        decided = await visit.desk.database.attempt(work)
-    return Done("decided", decided.decision_id, decided.alerts)
+        return await visit.desk.database.attempt(work)
 
 
-async def _render(visit: Visit, given: Inputs | None, refusal: str | None = None) -> web.Response:
+async def _render(visit: Visit, given: Inputs | None, cause: str | None = None) -> web.Response:
     action, event_id = _target(visit)
 
     async def read(connection: AsyncConnection) -> dict[str, Any]:
@@ -121,14 +121,15 @@ async def _render(visit: Visit, given: Inputs | None, refusal: str | None = None
     other_roles = [role for role in schema.roles if role not in main_roles]
     return await visit.render(
         "decide",
-        422 if refusal else 200,
+        422 if cause else 200,
         action=action,
         was=was,
         typed=typed,
         main_roles=main_roles,
         other_roles=other_roles,
         has_other_changes=any(typed.get(f"role.{role}", "") != was.get(f"role.{role}", "") for role in other_roles),
-        refusal=refusal,
+        refusal=cause and visit.words.refusal(cause),
+        unread_role=cause and next((role for role in schema.roles if cause.startswith(f"{role}: ")), None),
         **found,
     )
 

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import partial
 
 from aiohttp import web
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from monitor.console.inputs import LAST_PAGE, Inputs, Problem, posted
 from monitor.console.once import Done
@@ -11,7 +12,7 @@ from monitor.console.visit import Visit, redirect
 from monitor.errors import Unavailable
 from monitor.pipeline import deciding
 from monitor.review.request import Refused
-from monitor.store import reviewing
+from monitor.store import reviewing, securities
 from monitor.store.review_queue import REASONS, waiting
 
 ROWS = 30
@@ -47,12 +48,14 @@ async def undo(visit: Visit) -> web.Response:
     desk, form, number = visit.desk, Inputs(await posted(visit.request)), _number(visit)
     reason = form.text("reason")
 
+    async def take_back(connection: AsyncConnection) -> Done:
+        undone = await deciding.undo(connection, desk.keeper, number, visit.who, reason)
+        statuses = await securities.statuses_by_digits(connection, undone.security_code)
+        return Done("undone", number, undone.alerts, statuses=statuses)
+
     async def work() -> Done:
         async with desk.deciding:
-            undone = await desk.database.attempt(
-                partial(deciding.undo, keeper=desk.keeper, decision_id=number, who=visit.who, reason=reason)
-            )
-        return Done("undone", number, undone.alerts)
+            return await desk.database.attempt(take_back)
 
     await visit.require_rights()
     try:

@@ -165,3 +165,9 @@ async def test_failure_is_one_line_with_advice_and_no_secret(
     assert (status, errors.count("\n"), errors.startswith("error: ")) == (1, 1, True)
     assert complaint in errors
     assert "hunter2" not in errors
+
+
+def test_logs_stay_out_of_what_a_command_prints():
+    code = "import structlog, monitor.cli; monitor.cli.options(); structlog.get_logger().info('sent')"
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert ran.stdout == "" and "sent" in ran.stderr

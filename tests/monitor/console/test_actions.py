@@ -167,3 +167,22 @@ async def test_try_it_names_each_limit_and_failure(visit, market, monkeypatch):
         page = await visitor.post("/try", fields)
         assert page.status == status and cause in page.text(".refusal")
     assert page.text("textarea") == "停牌"
+
+
+async def test_mistyped_code_gets_the_focus_or_shows_in_the_outcome(visit, own_market):
+    visitor = await visit(own_market)
+    form, typed = await visitor.get("/review/add"), {"type": "resumption", "role.effective_date": str(in_days(0))}
+    refused = await visitor.send(form, typed | {"role.security_code": "60590l"})
+    assert refused.values("[autofocus]", "name") == ["role.security_code"]
+
+    wrong = await visitor.send(form, typed | {"role.security_code": "605809"})
+    assert "605809" in wrong.text(".done .result") and "No name is known" in wrong.text(".done")
+    right = await visitor.send(form, typed | {"role.security_code": UNCONFIRMED})
+    assert UNCONFIRMED in right.text(".done .result") and "No name is known" not in right.text(".done")
+
+
+async def test_address_may_end_in_a_slash(visit, market):
+    visitor = await visit(market)
+    page = await visitor.get("/securities/605971/")
+    assert (page.status, page.path) == (200, "/securities/605971")
+    assert (await visitor.get("/nowhere/")).status == 404

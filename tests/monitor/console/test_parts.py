@@ -69,6 +69,10 @@ def test_stop_turns_overdue_and_unconfirmed_only_as_time_passes():
         assert bars[-1].left + bars[-1].width == pytest.approx(100, abs=0.02)
 
 
+def test_timeline_of_what_lies_ahead_has_the_present():
+    assert Timeline([period("suspended", at("03-20"))], at("03-02")).place(at("03-02"))
+
+
 @pytest.mark.parametrize("days", [0, 20, 100, 3650, 300_000])
 def test_timeline_of_any_length_has_a_few_ticks_and_shows_the_shortest_halt(days):
     first, end = at("03-02 10:00"), at("03-02 10:30")
