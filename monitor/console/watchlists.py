@@ -9,11 +9,14 @@ from monitor.alerts.rules import Rules
 from monitor.alerts.watchlist import Watchlist
 from monitor.console.inputs import Problem
 from monitor.console.links import written
-from monitor.lists.rows import BadList, sheets_in
-from monitor.lists.securities import Listed, read_one, read_securities
+from monitor.lists.rows import BadList, Row, sheets_in
+from monitor.lists.securities import Listed, heads_codes, read_one, read_securities
 
 MOST_COOKIE_BYTES = 3800
 _SEPARATORS = re.compile(r"[\s,，、;；|]+")
+_CODE_NAME_NUMBER = re.compile(r"\S*\d{6}\S*?[ ,，;|]+\D*[一-鿿]\D*[ ,，;|](?!\d{6}\b)\d.*")
+_SPACED_NAME = re.compile(r"(?<![一-鿿])[一-鿿](?:[ \u3000]+[一-鿿](?![一-鿿]))+")
+"""The exchanges pad a short name with spaces."""
 
 
 class Choice(NamedTuple):
@@ -30,15 +33,23 @@ def of_rules(rules: Rules) -> list[Choice]:
 
 def read_typed(text: str) -> list[Listed]:
     """Codes and names with any separator, or columns that were copied from a spreadsheet."""
-    if "\t" in text.strip():
+    if _is_a_table(text):
         try:
             return list(read_securities(sheets_in(text.encode())).values())
         except BadList as error:
             raise Problem(422, "无法识别粘贴的表格：{}", "The pasted table cannot be read: {}", error) from None
+    text = _SPACED_NAME.sub(lambda name: "".join(name[0].split()), text)
     found = {word: read_one(word) for word in _SEPARATORS.split(text) if word}
     if wrong := [word for word, listed in found.items() if not listed]:
         raise Problem(422, "“{}”既不是证券代码，也不是证券简称。", "{!r} is neither a code nor a name.", wrong[0][:40])
     return list(filter(None, found.values()))
+
+
+def _is_a_table(text: str) -> bool:
+    """Word by word, its headings would be names, and a holding of 100 the code 000100."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    has_a_header = any(heads_codes(Row(0, _SEPARATORS.split(line.upper()))) for line in lines)
+    return "\t" in text.strip() or (len(lines) > 1 and (has_a_header or all(map(_CODE_NAME_NUMBER.fullmatch, lines))))
 
 
 def as_text(items: Iterable[Listed]) -> str:

@@ -62,9 +62,12 @@ def read_one(written: str) -> Listed | None:
     return Listed(security, name) if security or name else None
 
 
+def heads_codes(row: Row) -> bool:
+    return bool(row.headings(_CODE) or row.headings(_SHARES_CODE))
+
+
 def _header_of(sheet: Sheet) -> Row | None:
-    with_codes = (row for row in sheet if row.headings(_CODE) or row.headings(_SHARES_CODE))
-    return next(with_codes, None) or next((row for row in sheet if row.headings(_NAME)), None)
+    return next(filter(heads_codes, sheet), None) or next((row for row in sheet if row.headings(_NAME)), None)
 
 
 def _name(cell: str) -> str | None:

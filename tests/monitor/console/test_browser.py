@@ -150,7 +150,7 @@ async def test_pages_and_actions_work_without_scripts(own_market, visit_beside_b
     await tab.locator("#halted").get_by_role("link", name="复核").click()
     await tab.get_by_role("button", name="确认").click()
     await expect(tab.locator("#halted")).to_contain_text("经人工核定")
-    await tab.get_by_role("link", name=UNCONFIRMED).click()
+    await tab.locator("#halted").get_by_role("link", name=UNCONFIRMED).click()
     await tab.get_by_role("link", name="English").click()
     await expect(tab.locator(".decision")).to_contain_text("Confirmed")
 

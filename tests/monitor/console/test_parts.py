@@ -9,6 +9,7 @@ from model import BEIJING, USUAL_CALENDAR, Span
 from monitor.alerts.silence import feeds_at
 from monitor.console.marking import AROUND, Mark, pieces, stretches
 from monitor.console.timeline import MOST_TICKS, NARROWEST, Timeline
+from monitor.console.watchlists import as_text, read_typed
 
 
 def at(written):
@@ -80,3 +81,17 @@ def test_timeline_of_any_length_has_a_few_ticks_and_shows_the_shortest_halt(days
     timeline = Timeline([period("suspended", last), period("trading", end, last), period("halted", first, end)], last)
     assert 1 <= len(list(timeline.ticks)) <= MOST_TICKS + 1
     assert all(bar.width >= NARROWEST and 0 <= bar.left < 100 for bar in timeline.bars)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("证券代码,证券名称,股票余额\n605971,岚湖精机,100\n3912,沅舟精工,200", "605971 003912"),
+        ("605971 岚湖精机 100\r\n003912 沅舟精工 2000", "605971 003912"),
+        ("605971 2528\n605972 991", "605971 002528 605972 000991"),
+        ("605971 岚湖精机 605972\n605973 望岭股份 605974", "605971 岚湖精机 605972 605973 望岭股份 605974"),
+        ("岚 湖 科 沅舟精工", "岚湖科 沅舟精工"),
+    ],
+)
+def test_pasted_holdings_give_their_codes_and_not_their_quantities(typed, meant):
+    assert as_text(read_typed(typed)) == meant
