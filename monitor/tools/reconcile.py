@@ -69,7 +69,7 @@ class Outcome:
 async def reconcile(settings: Settings, options: Options, outcome: Outcome) -> None:
     today = datetime.now(BEIJING).date()
     table, saved_at = _read(options.file)
-    watchlist = options.watchlist and Watchlist(ListFile(options.watchlist, read_securities).entries.values())
+    watchlist = Watchlist(ListFile(options.watchlist, read_securities).entries.values()) if options.watchlist else None
     async with Database(settings) as database:
         await database.attempt(check_version)
         code_changes = await database.attempt(reconciling.renumbered)

@@ -64,6 +64,8 @@ class Report:
         summary = self.summary
         yield f"Dry run of {self.model_version}: nothing was changed."
         yield f"  announcements: {self.announcements:,} read, {self.failures:,} failed"
+        if not (self.announcements or self.failures):
+            yield "  none of those days has an announcement that this model has not read; DLEMC_MODEL names another"
         yield f"  events: {_listed(summary['events'])}; decisions keep the result of {len(kept):,}"
         yield f"  facts: {_listed(summary['facts'])}"
         yield f"  securities whose status changes: {len(self.statuses):,}"
