@@ -103,7 +103,8 @@ class Rig:
         self._alerted[name] = asyncio.get_running_loop().create_future()
         began = time.perf_counter()
         await self.producer.send(self.settings.input_topic, _encode(notice, name))
-        return await asyncio.wait_for(self._alerted[name], 300) - began
+        async with asyncio.timeout(300):
+            return await self._alerted[name] - began
 
     async def stored(self) -> int:
         for process in self.processes:

@@ -121,7 +121,8 @@ async def stop(client: Any) -> None:
     """Waits a short while only. The closing goes on behind, since to cancel it would leak the connections."""
     closing = client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop()
     with suppress(errors.KafkaError, OSError):
-        await asyncio.wait_for(asyncio.shield(closing), STOP_SECONDS)
+        async with asyncio.timeout(STOP_SECONDS):
+            await asyncio.shield(closing)
 
 
 @asynccontextmanager

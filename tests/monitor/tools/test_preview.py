@@ -226,7 +226,8 @@ async def test_dry_run_waits_for_no_lock_and_has_no_transaction_while_the_model_
 
     async def beside_a_writer(connection):
         await connection.exec_driver_sql(f"LOCK {', '.join(metadata.tables)} IN EXCLUSIVE MODE")
-        return await asyncio.wait_for(foreseen(dlemc), DEADLINE_SECONDS)
+        async with asyncio.timeout(DEADLINE_SECONDS):
+            return await foreseen(dlemc)
 
     assert (await store.database.attempt(beside_a_writer))["summary"]["facts"]["changed"] == 1
 
