@@ -39,8 +39,8 @@ demo: servers ## Send example announcements through a private Kafka and PostgreS
 console: servers ## Open the console on a sandbox with an invented market; ARGS goes to dlemc console
 	@$(BIN)/dlemc console --demo $(ARGS)
 
-test: servers ## Run the tests; ARGS goes to pytest
-	$(BIN)/pytest $(ARGS)
+test: servers ## Run the tests in two processes, each with its own servers; ARGS goes to pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 test-fast: install ## Run the tests that need neither a server nor a neural network
 	$(BIN)/pytest -m "not (servers or network or soak)" $(ARGS)
