@@ -10,7 +10,10 @@ CREATE FUNCTION copy_evidence() RETURNS trigger
     AS $$
 BEGIN
     SELECT e.short_name, e.confidence, e.evidence, a.announcement_id, a.source, a.title, a.url, a.published,
-           (coalesce(a.published, a.kafka_timestamp) AT TIME ZONE INTERVAL '8 hours')::date
+           (coalesce(
+               CASE WHEN e.model_version = 'decision' THEN (SELECT announced_at FROM book_entries WHERE entry_id = e.event_id) END,
+               a.published, a.kafka_timestamp
+           ) AT TIME ZONE INTERVAL '8 hours')::date
     INTO NEW.short_name, NEW.confidence, NEW.evidence, NEW.announcement_id, NEW.source, NEW.title, NEW.url, NEW.published,
          NEW.announced_on
     FROM events e JOIN announcements a USING (revision)
@@ -164,7 +167,7 @@ CREATE FUNCTION security_status_at(moment timestamp with time zone) RETURNS TABL
  SELECT p.security_code,
      COALESCE(( SELECT r.new_short_name
             FROM facts r
-           WHERE ((r.new_short_name IS NOT NULL) AND (r.book = p.book) AND ((r.effective_date >= p.announced_on) AND (r.effective_date <= ((security_status_at.moment AT TIME ZONE '08:00:00'::interval))::date)))
+           WHERE ((r.new_short_name IS NOT NULL) AND (r.book = p.book) AND (r.withdrawn_by IS NULL) AND ((r.effective_date >= p.announced_on) AND (r.effective_date <= ((security_status_at.moment AT TIME ZONE '08:00:00'::interval))::date)))
            ORDER BY r.effective_date DESC
           LIMIT 1), p.short_name) AS "coalesce",
          CASE
@@ -983,10 +986,11 @@ CREATE VIEW upcoming_events AS
             stating.event_id,
             stating.exchange,
             stating.fact_id,
-            stating.is_overruled
+            stating.is_overruled,
+            stating.decision_id
            FROM security_events stating
           WHERE (stating.fact_id = f.fact_id)
-          ORDER BY (NOT (stating.effective_date IS DISTINCT FROM f.effective_date)) DESC, (NOT (stating.last_trading_date IS DISTINCT FROM f.last_trading_date)) DESC, stating.announced_at DESC, stating.event_id
+          ORDER BY (NOT (stating.effective_date IS DISTINCT FROM f.effective_date)) DESC, (NOT (stating.last_trading_date IS DISTINCT FROM f.last_trading_date)) DESC, (stating.model_version = 'decision'::text) DESC, stating.announced_at DESC, stating.event_id
          LIMIT 1) e
   WHERE ((f.withdrawn_by IS NULL) AND (COALESCE(f.effective_date, f.last_trading_date) >= beijing_today()));
 

@@ -15,6 +15,7 @@ from monitor.book.directory import Directory
 from monitor.book.entries import Entry, EventJson, Origin, details, value
 from monitor.book.facts import Fact
 from monitor.book.notices import Filing
+from monitor.book.rulings import Rank
 from monitor.identifiers import digest
 
 
@@ -139,7 +140,8 @@ class Difference:
             event = as_told(basis, fact)
             if details(event) != details(chain.event) and self._may_correct(chain, "updated", basis.id, change):
                 chain.terms, chain.stated_by = terms, basis.origin.identity
-                dissent = {entry.origin.identity: entry.origin for entry in fact.dissent}
+                is_by_hand = basis.ruling and basis.ruling.rank is Rank.PERSON  # The other day was a misreading.
+                dissent = {entry.origin.identity: entry.origin for entry in fact.dissent if not is_by_hand}
                 self._send(chain, "updated", event, basis.origin, list(dissent.values()))
         elif dropped:
             self._suppress(change, dropped[0].id, chain.event, "retracted", chain.receivers, "still_stated", chain)
@@ -229,9 +231,10 @@ class Difference:
         known -= parted
         known |= {change.fact_of.get(entry.id) for entry in change.added}
         new = [fact for fact in change.facts if fact.stands and fact not in known and not change.is_muted]
-        # Whoever heard of a rejected fact, through whichever of its notices, must hear that it is back.
-        count = None if change.is_undoing else 1
-        return [entry for fact in new for entry in [one for one in fact.entries if not one.is_muted][:count]]
+        if change.is_undoing and any(chain.is_retracted and change.is_own(chain.stated_by) for chain in self.chains):
+            # Whoever heard it retracted must hear that it is back, whichever of its notices their rules want.
+            return [entry for fact in new for entry in fact.entries]
+        return [entry for fact in new for entry in [one for one in fact.entries if not one.is_muted][:1]]
 
     def _first_id(self, entry: Entry, rules: Rules) -> UUID:
         """It comes from the text alone, so an alert that is made again after a restore has the id that it had."""

@@ -19,6 +19,9 @@ from monitor.book.jurisdiction import deciders
 from monitor.book.matching import facts_of
 from monitor.book.periods import STOPPED, Period, periods_of, steps_of
 
+_Placed = tuple[Entry, date, date]
+"""An entry with its reach and its horizon."""
+
 
 class Chapter(NamedTuple):
     entries: list[Entry]
@@ -113,44 +116,55 @@ def _periods(chapters: Iterable[Chapter], opening: Period | None) -> list[Period
 def _chapters(entries: Sequence[Entry], calendar: TradingCalendar) -> Iterator[Chapter]:
     if entries and entries[0].security and entries[0].security.exchange == "HKEX":
         calendar = HONG_KONG
-    return _split(((one, one.reach, one.horizon) for one in entries), lambda taken: _facts(taken, calendar))
+    placed = ((entry, entry.reach, entry.horizon) for entry in entries)
+    if not any(entry.reading.ruling for entry in entries):
+        return _split(placed, lambda taken: facts_of(taken, calendar, {}))
+    return _split(
+        placed,
+        lambda taken: facts_of(taken, calendar, deciders(taken, calendar)),
+        lambda taken: _facts_part_by_part(taken, calendar),
+    )
 
 
-def _facts(entries: list[Entry], calendar: TradingCalendar) -> list[Fact]:
+def _facts_part_by_part(entries: list[Entry], calendar: TradingCalendar) -> list[Fact]:
     """A decision widens its chapter to find its events. That must not bring together notices that lay apart."""
-    if not (decided := deciders(entries, calendar)):
-        return facts_of(entries, calendar, decided)
+    decided = deciders(entries, calendar)
     groups: dict[Entry, list[Entry]] = defaultdict(list)
-    for entry, decision in decided.items():
-        groups[decision] += [entry] if entry.event else []
-    extents = {entry: (entry.reach, entry.horizon) for entry in entries if not entry.ruling}
-    for decision, group in groups.items():
-        agreeing = [one for one in group if not one.ruling and one.day == decision.day]
-        for stated in (one for one in group if one.ruling):
-            like = agreeing[0] if agreeing else replace(stated, reading=replace(stated.reading, ruling=None))
-            extents[stated] = (
-                like.reach,
-                max(like.horizon, (stated.ruling and stated.ruling.stopped_through) or date.min),
-            )
-        latest = max((extents[one][0] for one in group), default=date.min)
-        extents |= {one: (extents[one][0], max(extents[one][1], latest)) for one in group}
-    placed = sorted(((one, *extent) for one, extent in extents.items()), key=lambda one: (one[1], one[0].order))
+    for entry in entries:
+        if entry.event and entry in decided:
+            groups[decided[entry]].append(entry)
+    placed = [(entry, entry.reach, entry.horizon) for entry in entries if not (entry.ruling or entry in decided)]
+    for group in groups.values():
+        extents = [_own_extent(entry, group) for entry in group]
+        latest = max(reach for _, reach, _ in extents)
+        placed += [(entry, reach, max(horizon, latest)) for entry, reach, horizon in extents]
+    placed.sort(key=lambda one: (one[1], one[0].order))
     return [fact for part in _split(placed, lambda taken: facts_of(taken, calendar, decided)) for fact in part.facts]
 
 
-def _split(
-    entries: Iterable[tuple[Entry, date, date]], match: Callable[[list[Entry]], list[Fact]]
-) -> Iterator[Chapter]:
-    """Each entry comes with its reach and its horizon."""
+def _own_extent(entry: Entry, group: Sequence[Entry]) -> _Placed:
+    """A decision lies where a notice lies that says the same."""
+    if not entry.ruling:
+        return entry, entry.reach, entry.horizon
+    agreeing = (one for one in group if not one.ruling and one.day == entry.day)
+    like = next(agreeing, None) or replace(entry, reading=replace(entry.reading, ruling=None))
+    return entry, like.reach, max(like.horizon, entry.ruling.stopped_through or date.min)
+
+
+def _split(entries: Iterable[_Placed], *matchers: Callable[[list[Entry]], list[Fact]]) -> Iterator[Chapter]:
+    """The last of `matchers` gives the facts. A quicker one before it spares it where a chapter plainly goes on."""
     taken: list[Entry] = []
     last_day, is_stopped = date.min, False
     for entry, reach, horizon in entries:
         if taken and reach > last_day and not is_stopped:
-            facts = match(taken)
-            steps = steps_of(facts)
-            is_stopped = any(period.status in STOPPED for period in periods_of(steps)[-1:])
-            last_day = max([last_day, *(step.slot.date() for step in steps)])
-            if reach > last_day and not is_stopped:
+            for match in matchers:
+                facts = match(taken)
+                steps = steps_of(facts)
+                is_stopped = any(period.status in STOPPED for period in periods_of(steps)[-1:])
+                last_day = max([last_day, *(step.slot.date() for step in steps)])
+                if reach <= last_day or is_stopped:
+                    break
+            else:
                 yield Chapter(taken, facts)
                 taken, last_day = [], date.min
         taken.append(entry)
@@ -159,4 +173,4 @@ def _split(
         if entry.reading.calls_off or entry.ruling or (entry.event and (entry.day or entry.type not in STOPS)):
             is_stopped = False
     if taken:
-        yield Chapter(taken, match(taken))
+        yield Chapter(taken, matchers[-1](taken))

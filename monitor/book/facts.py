@@ -9,7 +9,7 @@ from monitor.announcements.revisions import midnight
 from monitor.book.ends import End, stated_end
 from monitor.book.entries import STOPS, Entry, Mark
 from monitor.book.jurisdiction import came_after
-from monitor.book.rulings import Ruling
+from monitor.book.rulings import Rank, Ruling
 
 SILENT_DAYS = 15
 """The trading days without a progress notice after which a stop is unconfirmed."""
@@ -112,7 +112,7 @@ class Fact:
         """The entries that are true as they stand. Unless a stop was moved, its other days are days that it lasts."""
         is_moved = self.type not in STOPS or self.lead.has(Mark.CORRECTS) or self.lead.reading.replaces
         wrong = set(self.dissent if is_moved else ())
-        return [one for one in self.entries if one not in wrong] if self.stands else []
+        return [one for one in self.entries if not (one in wrong or self._corrects(one))] if self.stands else []
 
     def latest_with(self, role: str) -> Entry:
         """The latest entry that gives the role a value, or else the lead."""
@@ -152,6 +152,14 @@ class Fact:
         self.hear(entry)
         if ruling := self.decision and self.decision.ruling:
             self._hear_decision(ruling)
+
+    def _corrects(self, entry: Entry) -> bool:
+        """Whether a person has given a role another value than the entry gives it. Its day is judged apart."""
+        if not (self.decision and (ruling := self.decision.ruling) and ruling.rank is Rank.PERSON):
+            return False
+        roles = {*ruling.changed} - {"effective_date", "security_code", "short_name"}
+        differs = any(entry.value(role) not in (None, self.decision.value(role)) for role in roles)
+        return differs and not (self.type in STOPS and entry.has(Mark.CONTINUES)) and not self.yields_to(entry)
 
     def _leaves_open(self, entry: Entry) -> bool:
         """Whether the entry only adds a day or a time that the decision, if there is one, does not give."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, datetime, time
 
 from model import CLOSE, OPENING, TradingCalendar, fold
-from monitor.book.entries import REMINDER_DAYS, Entry, Mark
+from monitor.book.entries import REMINDER_DAYS, STOPS, Entry, Mark
 from monitor.book.rulings import Ruling, Seen
 
 _COUNTING = re.compile(r"^.*:|第.{1,3}次|[的()]")
@@ -64,7 +64,9 @@ def _answered_for(
     for entry in entries:
         if not entry.event or entry.origin == decision.origin:
             continue
-        if entry.type != ruling.type:
+        if entry.type != ruling.type and entry.type in STOPS:
+            is_taken = ruling.takes_other_stops and _takes_the_place_of_its_stop(ruling, entry, unchanged)
+        elif entry.type != ruling.type:
             is_taken = entry.type == "resumption" and _falls_in_the_stop(decision, ruling, entry, calendar)
         elif entry.day and _falls_in_the_stop(decision, ruling, entry, calendar):
             is_taken = True
@@ -97,6 +99,11 @@ def _is_read_anew(decision: Entry, ruling: Ruling, entry: Entry, unchanged: Coll
     if entry.reading.replaces:  # The notice itself has changed its day.
         return bool(decision.event) and not came_after(entry, ruling)
     return not _confirms_rumour(decision, ruling, entry)
+
+
+def _takes_the_place_of_its_stop(ruling: Ruling, entry: Entry, unchanged: Collection[Seen]) -> bool:
+    own = [one for one in ruling.seen if one.revision == entry.origin.revision]
+    return bool(own) and all(one.is_meant and one not in unchanged for one in own)
 
 
 def _falls_in_the_stop(decision: Entry, ruling: Ruling, entry: Entry, calendar: TradingCalendar) -> bool:

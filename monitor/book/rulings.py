@@ -45,6 +45,8 @@ class Ruling:
     """From the first notice of the fact to the last, or to its day."""
     reminders: tuple[str, ...] = ()
     """For a rejected exit: the titles and last trading days by which its undated reminders are known."""
+    takes_other_stops: bool = False
+    """Its notices stated no stop of the other type, so one that a new model finds in them is this one."""
     changed: tuple[str, ...] = ()
     """The roles that were given by hand."""
     heard_on: date | None = None

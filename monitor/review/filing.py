@@ -104,6 +104,7 @@ def _ruling(decision: Decision, event_type: str, span: tuple[date, date]) -> Rul
         type=event_type,
         span=span,
         about=decision.target.entries[0].origin.identity if decision.target else None,
+        takes_other_stops=bool(decision.target and decision.target.is_the_only_kind_of_stop),
     )
 
 

@@ -1,14 +1,14 @@
 """An event under review, with the fact that its book has made of it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Self
 
 from model import Argument, TradingCalendar
 from monitor.book.chapters import Book
 from monitor.book.directory import Reference
-from monitor.book.entries import RELAY_DAYS, Entry, Mark
+from monitor.book.entries import RELAY_DAYS, STOPS, Entry, Mark
 from monitor.book.facts import Fact
 from monitor.book.rulings import Seen
 
@@ -18,7 +18,7 @@ class Target:
     entry: Entry
     fact: Fact | None
     neighbours: list[Entry]
-    """All entries of its type in its book."""
+    """The entries of its book."""
     is_running: bool
     """Nothing has ended the stop, if it is one."""
     calendar: TradingCalendar
@@ -29,7 +29,7 @@ class Target:
         fact = next((fact for fact in chapter.facts if entry in fact.entries), None)
         ends = [period.ends_at for period in book.periods if fact and period.event_id == fact.lead.id]
         is_running = not any(end and end <= now for end in ends)
-        neighbours = [one for each in book.chapters for one in each.entries if one.type == entry.type]
+        neighbours = [one for each in book.chapters for one in each.entries]
         return cls(entry, fact, neighbours, is_running, calendar)
 
     @property
@@ -52,7 +52,7 @@ class Target:
     def arguments(self) -> dict[str, Argument]:
         """Without their mentions, which point into other texts."""
         merged = {
-            role: replace(Argument.from_json(argument), mentions=(), values=())
+            role: _unplaced(Argument.from_json(argument))
             for entry in (self.entry, self.basis)
             for role, argument in (entry.event or {})["arguments"].items()
             if entry is self.basis or not role.startswith(("effective_", "until", "duration"))
@@ -76,12 +76,24 @@ class Target:
             days.append(self.calendar.next_opening(self.basis.announced).date())
         return min(days), max(days)
 
+    @property
+    def is_the_only_kind_of_stop(self) -> bool:
+        """It is a suspension or a temporary halt, and no notice of its fact states the other."""
+        identities = {one.origin.identity for one in self.entries}
+        stated = {one.type for one in self.neighbours if one.origin.identity in identities}
+        return stated & {*STOPS} == {self.entry.type}
+
     def seen(self, meant: Collection[Entry], moved_to: date | None = None) -> tuple[Seen, ...]:
         """With the events of other facts that might pass for its copies. It merges with one of the day `moved_to`."""
         identities, (first, last) = {one.origin.identity for one in meant}, self.span
         return tuple(
             Seen(one.origin.identity, one.origin.revision, one.day, one.clock, one in meant, one.reading.anchors)
             for one in self.neighbours
+            if one.type == self.entry.type
             if one.origin.identity in identities
             or (first - RELAY_DAYS <= one.starts.date() <= last + RELAY_DAYS and not (moved_to and one.day == moved_to))
         )
+
+
+def _unplaced(argument: Argument) -> Argument:
+    return Argument(argument.text, argument.value, values=tuple(map(_unplaced, argument.values)))

@@ -41,7 +41,7 @@ JOIN events e ON e.event_id = b.event_id
 JOIN announcements a ON a.revision = b.revision;
 COMMENT ON COLUMN security_events.decision_id IS 'The row of decisions by which its fact stands or falls, if any.';
 COMMENT ON COLUMN security_events.is_overruled IS
-    'It was rejected, called off, moved to another day, contradicted, or only a warning.';
+    'It was rejected, called off, moved to another day, corrected, contradicted, or only a warning.';
 
 CREATE OR REPLACE VIEW current_events AS
 SELECT a.announcement_id, e.type, e.security_code, e.short_name, e.effective_date, e.effective_time,
@@ -56,7 +56,7 @@ WHERE a.is_current AND NOT EXISTS (
     WHERE b.entry_id = e.event_id AND b.is_overruled AND d.authority = 'review'
 );
 COMMENT ON VIEW current_events IS
-    'One row an event of each announcement''s current revision, unless a person has rejected it or moved its day.';
+    'One row an event of each announcement''s current revision, unless a person has rejected or corrected it.';
 
 -- Each part starts from an index, so that the queue is as quick after ten years as after one.
 CREATE VIEW review_queue AS

@@ -6,6 +6,17 @@ from tests.monitor.alerting import NOTHING, on
 from tests.monitor.desk import Desk
 
 OFFICIAL = {"source": "cninfo"}
+PLEDGES = """
+[roles]
+security_code = { chinese = "证券代码", kind = "code" }
+effective_date = { chinese = "生效日期", kind = "date" }
+pledgee = { chinese = "质权人", kind = "name" }
+
+[types.pledge]
+chinese = "股份质押"
+roles = ["security_code", "effective_date", "pledgee"]
+anchors = ["pledgee"]
+"""
 
 
 def undated(kind="suspension", **roles):
@@ -186,3 +197,56 @@ def test_confirmation_brings_no_other_notices_together(desk):
     before = desk.heard, desk.status(14)
     desk.decide("confirm", "b")
     assert (desk.heard, desk.status(14)) == before
+
+
+@pytest.mark.parametrize(("action", "then"), [("reject", "unknown"), ("confirm", "suspended")])
+def test_decision_holds_when_a_new_model_reads_the_other_kind_of_stop(desk, action, then):
+    desk.hear("a", on(9))
+    desk.decide(action, "a")
+    told = desk.heard
+    desk.reread("a", on(9, kind="temporary_halt"))
+    assert (desk.heard, desk.status(9)) == (told, then)
+
+
+def test_halt_beside_a_rejected_suspension_stands_under_any_model(desk):
+    halt = on(9, kind="temporary_halt")
+    desk.hear("a", on(10) + halt)
+    desk.decide("reject", "a")
+    desk.reread("a", halt)
+    assert desk.status(9) == "halted"
+
+
+def test_events_of_a_users_own_type_are_told_apart_by_their_anchors(tmp_path):
+    (tmp_path / "schema.toml").write_text(PLEDGES, "utf-8")
+    desk = Desk(model=tmp_path)
+    desk.hear("a", on(9, kind="pledge", pledgee="汀州银行") + on(9, kind="pledge", pledgee="澄江信"))
+    desk.decide("reject", "a")
+    desk.decide("correct", "a", 1, values={"pledgee": "澄江信托"})
+    for name in "汀州银行", "澄江信", "澄江信托", "岚湖证券":
+        desk.hear(name, on(9, kind="pledge", pledgee=name))
+    assert [(one["type"].split(".")[2], one["data"]["arguments"]["pledgee"]["value"]) for one in desk.alerts[2:]] == [
+        *(("retracted", "汀州银行"), ("updated", "澄江信托"), ("created", "岚湖证券"))
+    ]
+
+
+def test_undone_rejection_reaches_those_who_heard_of_a_backfilled_halt(desk):
+    desk.hear("a", on(9), muted=True)
+    desk.undo(desk.decide("reject", "a"))
+    assert desk.heard == []
+    desk.undo(desk.decide("confirm", "a"))
+    desk.undo(desk.decide("reject", "a"))
+    assert [line.split()[0] for line in desk.heard] == ["created", "retracted", "created"]
+
+
+def test_undone_rejection_reaches_a_receiver_that_wanted_only_the_surer_notice():
+    desk = Desk({"receivers": "kafka", "min_confidence": 0.9})
+    desk.hear("doubtful", on(9))
+    desk.hear("sure", on(9), confidence=0.95)
+    desk.undo(desk.decide("reject", "sure"))
+    assert [line.split()[0] for line in desk.heard] == ["created", "retracted", "created"]
+
+
+def test_correction_does_not_warn_of_the_misreading_that_it_corrects(desk):
+    desk.hear("a", on(9))
+    desk.decide("correct", "a", values={"effective_date": "2026-03-10"})
+    assert desk.alerts[-1]["data"]["contradicted_by"] == []
