@@ -117,7 +117,7 @@ def _chapters(entries: Sequence[Entry], calendar: TradingCalendar) -> Iterator[C
     if entries and entries[0].security and entries[0].security.exchange == "HKEX":
         calendar = HONG_KONG
     placed = ((entry, entry.reach, entry.horizon) for entry in entries)
-    if not any(entry.reading.ruling for entry in entries):
+    if not any(entry.ruling for entry in entries):
         return _split(placed, lambda taken: facts_of(taken, calendar, {}))
     return _split(
         placed,

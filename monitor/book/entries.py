@@ -159,7 +159,7 @@ class Entry:
         """The same in whatever order entries are stored. Within a notice, a stop comes before its resumption."""
         return self.announced, self.first_seen, self.type == "resumption", self.ordinal, self.id
 
-    @property
+    @cached_property
     def ruling(self) -> Ruling | None:
         return self.reading.ruling
 
