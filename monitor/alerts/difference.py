@@ -155,6 +155,8 @@ class Difference:
     def _is_revised(self, chain: Chain, own: Entry, fact: Fact, change: _Change) -> bool:
         """Whether a revision changes another argument. A repeat speaks up only with what it has itself changed."""
         now, told = (_other_details(event) for event in (as_told(own, fact), chain.event))
+        if fact.end and fact.end.entry is not own:  # Its own length is left out then, which is no revision.
+            told.pop("duration", None)
         if change.is_own(chain.stated_by):
             return now != told
         olds = [details(old.event or {}) for old in change.removed if change.successors.get(old.id) is own]

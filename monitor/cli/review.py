@@ -1,3 +1,4 @@
+import asyncio
 import getpass
 import json
 from collections.abc import Iterable
@@ -13,8 +14,6 @@ review = typer.Typer(
     rich_markup_mode=None,
     help="Confirm, reject, correct or add an event. Run it with the daemon's settings, which say who is alerted.",
 )
-
-MOST_UNDONE = 5000
 
 EventId = Annotated[
     str, typer.Argument(metavar="EVENT_ID", help="An event's id or an alert's, or its first eight characters.")
@@ -96,7 +95,8 @@ def undo(
     from monitor.settings import Settings
     from monitor.tools import review
 
-    _show(review.undo(Settings.load(), [one for item in numbers for one in _numbers(item)], _signed(who), reason))
+    ranges = list(map(_numbers, numbers))
+    asyncio.run(review.undo(Settings.load(), ranges, _signed(who), reason, lambda line: print(printable(line))))
 
 
 @review.command()
@@ -174,8 +174,8 @@ def _numbers(written: str) -> range:
     first, _, last = written.partition("-")
     if not all(part.isdecimal() and len(part) < 19 for part in (first, last or first)):
         raise MonitorError(f"{written!r:.60} is not a decision's number; `dlemc review history` lists them")
-    if not 0 < len(numbers := range(int(first), int(last or first) + 1)) <= MOST_UNDONE:
-        raise MonitorError(f"the range {written} must run upwards, over at most {MOST_UNDONE:,} decisions")
+    if not (numbers := range(int(first), int(last or first) + 1)):
+        raise MonitorError(f"the range {written} must run upwards")
     return numbers
 
 

@@ -59,6 +59,8 @@ async def decide(connection: AsyncConnection, keeper: Bookkeeper, request: Reque
         is_daily_check = request.rank is Rank.LIST and request.action == "confirm"
         if is_daily_check and listed and listed.ruling and listed.ruling.rank is Rank.LIST:
             return await _extend(connection, keeper, listed, listed.ruling, request.stopped_through)
+        if rejection := target.repeated_rejection(request):
+            return Decided(rejection.decision_id, target.entry.security.code if target.entry.security else None, [])
 
     code = read_code(request.values.get("security_code") or request.values.get("证券代码") or "")
     name = await decisions.known_name(connection, code.code) if code else None

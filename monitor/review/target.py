@@ -10,7 +10,8 @@ from monitor.book.chapters import Book
 from monitor.book.directory import Reference
 from monitor.book.entries import RELAY_DAYS, STOPS, Entry, Mark
 from monitor.book.facts import Fact
-from monitor.book.rulings import Seen
+from monitor.book.rulings import Ruling, Seen
+from monitor.review.request import Request
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,15 @@ class Target:
         identities = {one.origin.identity for one in self.entries}
         stated = {one.type for one in self.neighbours if one.origin.identity in identities}
         return stated & {*STOPS} == {self.entry.type}
+
+    def repeated_rejection(self, request: Request) -> Ruling | None:
+        """One in force that already says all that the request would. Otherwise one undo would not take it back."""
+        ruling = self.fact.ruling if self.fact and not self.fact.stands else None
+        if not (ruling and request.action == "reject" and ruling.rank == request.rank):
+            return None
+        known = {one.revision for one in ruling.seen if one.is_meant}
+        is_as_wide = ruling.takes_copies or request.only_this_event
+        return ruling if is_as_wide and all(one.origin.revision in known for one in self.entries) else None
 
     def seen(self, meant: Collection[Entry], moved_to: date | None = None) -> tuple[Seen, ...]:
         """With the events of other facts that might pass for its copies. It merges with one of the day `moved_to`."""

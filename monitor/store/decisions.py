@@ -75,6 +75,11 @@ async def lock(connection: AsyncConnection, decision_id: int) -> Row[Any] | None
     return (await connection.execute(query)).first()
 
 
+async def in_force(connection: AsyncConnection, numbers: range) -> Sequence[int]:
+    is_wanted = decisions.c.decision_id.between(numbers[0], numbers[-1]) & decisions.c.undone_at.is_(None)
+    return (await connection.scalars(select(decisions.c.decision_id).where(is_wanted))).all()
+
+
 async def mark_undone(connection: AsyncConnection, decision_id: int, who: str, reason: str) -> datetime:
     change = update(decisions).where(decisions.c.decision_id == decision_id)
     undone = change.values(undone_at=func.clock_timestamp(), undone_by=who, undo_reason=reason)

@@ -1,8 +1,9 @@
 """Makes decisions from the command line, and says what came of them."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -17,7 +18,7 @@ from monitor.pipeline import deciding
 from monitor.pipeline.bookkeeping import Bookkeeper
 from monitor.review.request import Refused, Request
 from monitor.settings import Settings
-from monitor.store import securities
+from monitor.store import decisions, securities
 from monitor.store.database import Database, Work
 from monitor.store.migrate import check_version
 from monitor.store.tables import IS_FROM_A_FEED, announcements
@@ -48,18 +49,28 @@ def decide(settings: Settings, request: Request, event: str | None, announcement
     return in_one_transaction(settings, work)
 
 
-def undo(settings: Settings, numbers: Sequence[int], who: str, reason: str) -> list[str]:
-    """All of them or none, the latest first."""
+async def undo(settings: Settings, ranges: Sequence[range], who: str, reason: str, show: Callable[[str], None]) -> None:
+    """The decisions in force in the ranges, the latest first.
+
+    Each has a transaction of its own. One that locked book after book could deadlock with a daemon's.
+    """
     keeper = _keeper(settings)
 
-    async def work(connection: AsyncConnection) -> list[str]:
-        lines = []
-        for number in sorted(set(numbers), reverse=True):
-            undone = await deciding.undo(connection, keeper, number, who, reason)
-            lines += [f"decision {number} is undone", *await _outcome(connection, undone)]
-        return lines
+    async def undo_one(connection: AsyncConnection, number: int) -> list[str]:
+        undone = await deciding.undo(connection, keeper, number, who, reason)
+        return [f"decision {number} is undone", *await _outcome(connection, undone)]
 
-    return in_one_transaction(settings, work)
+    async with Database(settings) as database:
+        await database.attempt(check_version)
+        numbers: set[int] = set()
+        for wanted in ranges:
+            if not (found := await database.attempt(partial(decisions.in_force, numbers=wanted))):
+                which = wanted[0] if len(wanted) == 1 else f"from {wanted[0]} to {wanted[-1]}"
+                raise Refused(f"there is no decision {which} in force; `dlemc review history` lists them")
+            numbers.update(found)
+        for number in sorted(numbers, reverse=True):
+            for line in await database.attempt(partial(undo_one, number=number)):
+                show(line)
 
 
 def _keeper(settings: Settings) -> Bookkeeper:

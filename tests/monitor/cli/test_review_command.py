@@ -35,9 +35,9 @@ async def test_correct_by_an_alerts_id_add_undo_and_read_the_history(store, dlem
     assert "600001 is now trading" in out
     assert [await status(store, day) for day in (9, 10, 12)] == ["unknown", "suspended", "trading"]
 
-    assert (await dlemc("review", "undo", "1-3"))[0] == 1
+    assert (await dlemc("review", "undo", "1", "3"))[0] == 1
     assert await store.count("decisions WHERE undone_at IS NULL") == 2
-    assert (await dlemc("review", "undo", "1-2", "--who", "魏"))[0] == 0
+    assert (await dlemc("review", "undo", "1-3", "--who", "魏"))[0] == 0
     assert [await status(store, day) for day in (9, 12)] == ["suspended", "suspended"]
 
     heading, added, corrected = (await dlemc("review", "history", "--security", "600001"))[1].splitlines()

@@ -8,6 +8,7 @@ import pytest
 
 from monitor.pipeline import transaction
 from tests.monitor.alerting import heard, notice, on, owed
+from tests.monitor.deciding import reread
 from tests.monitor.helpers import finished_job
 from tests.monitor.histories import history, shuffled_with_repeats
 from tests.support.waiting import eventually
@@ -168,3 +169,11 @@ async def test_joint_notice_under_two_a_shares_stops_both(store):
         await store.write(job)
     assert await heard(store) == ["created 9 joint"] * 2
     assert await store.column("SELECT security_code FROM suspension_periods ORDER BY 1") == ["600001", "600002"]
+
+
+async def test_reading_that_finds_the_same_sends_nothing_though_a_later_notice_gives_the_end(store):
+    first = notice("first", on(9, duration="P1D"), **EVENING)
+    await store.write(first, notice("second", on(9, until="2026-03-10T09:30:00+08:00"), published="2026-03-06 19:00"))
+    before = await heard(store)
+    await reread(store, first, first.announcement.body)
+    assert await heard(store) == before == ["created 9 first"]

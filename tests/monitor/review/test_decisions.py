@@ -103,7 +103,7 @@ async def test_random_decisions_keep_the_stored_books_and_the_alerts_right_and_c
     assert await standing_alerts(store) == {*map(tuple, await store.rows(facts))}
     assert await stored_books(store) == await afresh(store)
 
-    for number in draw.sample(numbers, len(numbers)):
+    for number in draw.sample(sorted({*numbers}), len({*numbers})):  # A rejection may be repeated.
         await undo(store, number)
     assert await standing_alerts(store) == {*map(tuple, await store.rows(facts))}
     undone = await stored_books(store)

@@ -99,3 +99,11 @@ async def test_event_that_names_nothing_can_be_rejected(store):
     await store.write(notice("a", "<suspension effective_date=2026-03-09>", **EVENING))
     number = await decide(store, "reject", "a")
     assert await heard(store) == ["created 9 a", f"retracted 9 {number}"]
+
+
+async def test_rejecting_twice_is_one_decision_that_one_undo_takes_back(store):
+    await store.write(notice("a", on(9), **EVENING))
+    number = await decide(store, "reject", "a")
+    assert await decide(store, "reject", "a") == number
+    await undo(store, number)
+    assert await status(store, 9) == "suspended"
