@@ -90,8 +90,8 @@ class Target:
         if not (ruling and request.action == "reject" and ruling.rank == request.rank):
             return None
         known = {one.revision for one in ruling.seen if one.is_meant}
-        is_as_wide = ruling.takes_copies or request.only_this_event
-        return ruling if is_as_wide and all(one.origin.revision in known for one in self.entries) else None
+        is_same_kind = ruling.takes_copies != request.only_this_event
+        return ruling if is_same_kind and all(one.origin.revision in known for one in self.entries) else None
 
     def seen(self, meant: Collection[Entry], moved_to: date | None = None) -> tuple[Seen, ...]:
         """With the events of other facts that might pass for its copies. It merges with one of the day `moved_to`."""
