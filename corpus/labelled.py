@@ -47,9 +47,9 @@ def tell_one_fact(one: Notice, other: Notice) -> bool:
         first.on == second.on if first.on and second.on else gap <= _DAYS_OF_A_STORY
         for first in one.events
         for second in other.events
-        if first.type == second.type and _names(first) & _names(second)
+        if first.type == second.type and names_in(first) & names_in(second)
     )
 
 
-def _names(label: Label) -> set[str]:
+def names_in(label: Label) -> set[str]:
     return {name_stem(form) for role in ("short_name", "security_code") for form in label.arguments.get(role, [])}

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from corpus.distant import distant_labels
-from corpus.labelled import LABELS, read_labelled, tell_one_fact
-from corpus.sources import filings, newswire, texts_by_id
+from corpus.labelled import LABELS, names_in, read_labelled, tell_one_fact
+from corpus.sources import filings, market_titles, newswire, texts_by_id
 from model import Schema
 from model.text.folding import fold
 from model.text.words import words_of
@@ -73,7 +73,11 @@ def assemble(reference: Path) -> dict[str, list[Notice]]:
         return allowed(Notice.model_validate(row | {"events": []}) for row in rows if row["id"] not in labelled)
 
     any_type = re.compile(f"{words_of(schema, schema.types).pattern}|上市|挂牌|更名|简称|登陆")
-    quiet_wire = [n for n in unlabelled(newswire(reference)) if not any_type.search(fold(n.title + n.body))]
+    raw_wire = [(notice, fold(notice.title + notice.body)) for notice in unlabelled(newswire(reference))]
+    quiet_wire = [notice for notice, text in raw_wire if not any_type.search(text)]
+    tested_names = {name for notice in tested for label in notice.events for name in names_in(label)}
+    loud_wire = [n for n, text in raw_wire if any_type.search(text) and not any(map(text.__contains__, tested_names))]
+    loud_titles = unlabelled(row for row in market_titles(reference) if any_type.search(row["title"]))
     distant = [notice for notice in distant_labels(reference) if notice.id not in labelled | barred_ids]
     random.Random(0).shuffle(distant)
     kept = {notice.id for notice in titles if zlib.crc32(notice.id.encode()) % _ONE_IN == 0}
@@ -86,6 +90,7 @@ def assemble(reference: Path) -> dict[str, list[Notice]]:
         "distant": _few_of_each_shape(allowed(distant), 1)[:_DISTANT_LABELS],
         "ordinary": _few_of_each_shape(unlabelled(filings(reference)))
         + [n for n in quiet_wire if not _relays(n, tested)],
+        "unlabelled": [n for n in loud_wire if not _relays(n, tested)] + _few_of_each_shape(loud_titles),
         "validation": written_kept + [notice for notice in allowed(titles) if notice.id in kept],
         **tests,
         "relays-test": [notice for notice in allowed(wire) if _relays(notice, tested)],

@@ -49,7 +49,7 @@ class Mixture:
         if self.ordinary and chance < _ORDINARY_SHARE:
             with_body = max(rng.choices(self.ordinary, k=3), key=lambda notice: bool(notice.body))
             passage = Passage.of(with_body.document)
-            return align(passage.excerpt(self._telling_windows(passage, rng, 1)), [], self.schema, with_body.unlabelled)
+            return align(passage.excerpt(self.telling_windows(passage, rng, 1)), [], self.schema, with_body.unlabelled)
         is_built_in = chance >= 1 - self.generated_share
         if is_built_in and (not self.rehearsed or rng.random() < 1 / 3):
             notice = Notice.model_validate(generate(rng, self.issuers) | {"unlabelled": market_types()})
@@ -84,9 +84,9 @@ class Mixture:
             for forms in label.arguments.values():
                 needed += [span[0] for form in forms if (span := next(occurrences(passage, form), None))]
         windows = np.searchsorted(passage.window_starts, needed, side="right") - 1
-        return passage.excerpt([*windows.tolist(), *self._telling_windows(passage, rng, 2)])
+        return passage.excerpt([*windows.tolist(), *self.telling_windows(passage, rng, 2)])
 
-    def _telling_windows(self, passage: Passage, rng: random.Random, count: int) -> list[int]:
+    def telling_windows(self, passage: Passage, rng: random.Random, count: int) -> list[int]:
         return rng.choices(range(len(passage.window_starts)), self.window_weights(passage), k=count)
 
     def window_weights(self, passage: Passage) -> list[float]:
