@@ -68,6 +68,7 @@ CREATE TABLE announcements (
     exchange text,
     named_as text
 );
+ALTER TABLE ONLY announcements ALTER COLUMN body SET COMPRESSION lz4;
 
 CREATE TABLE events (
     event_id uuid NOT NULL,
