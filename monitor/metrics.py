@@ -23,6 +23,7 @@ STAGE_SECONDS = Histogram(
     ["stage"],
     buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300),
 )
+PARSE_SECONDS, QUEUE_SECONDS = STAGE_SECONDS.labels("parse"), STAGE_SECONDS.labels("queue")
 BATCH_DOCUMENTS = Histogram("dlemc_batch_documents", "Documents in a batch.", buckets=[2**n for n in range(9)])
 BATCH_TOKENS = Histogram("dlemc_batch_tokens", "Tokens in a batch.", buckets=[2**n for n in range(6, 18)])
 WINDOWS = Counter(

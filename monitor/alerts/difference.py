@@ -67,6 +67,8 @@ class Difference:
 
     def file(self, filing: Filing) -> None:
         removed = self._books.entries_of(filing.origin.identity)
+        if not (removed or filing.entries or any(one.stated_by == filing.origin.identity for one in self._unlinked)):
+            return
         added = [entry.filed(self._directory) for entry in filing.entries]
         before, after = self._books.change(removed, added)
         successors = pair(removed, added)
@@ -91,7 +93,7 @@ class Difference:
 
     def _follow(self, change: _Change) -> dict[Fact, list[Chain]]:
         """Corrects the chains that the change bears on, and returns those that stand for each fact."""
-        entries = (entry for chapter in (*change.before, *change.after) for entry in chapter.entries)
+        entries = [entry for chapter in (*change.before, *change.after) for entry in chapter.entries if entry.event]
         linked = (chain for entry in entries for chain in self._linked_to[entry.id] if entry.id in chain.links)
         matches = {chain: self._match(chain, change) for chain in dict.fromkeys([*linked, *self._unlinked])}
         told: dict[Fact, list[Chain]] = defaultdict(list)

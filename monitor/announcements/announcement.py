@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
@@ -10,12 +11,12 @@ from typing import Any, Self
 from uuid import UUID
 
 from model import Document, Exchange, Security, read_code
-from monitor.announcements.feeds import doubt_about_code, plain_body, records_in, translate
+from monitor.announcements.feeds import doubt_about_code, is_translated, plain_body, records_in, translate
 from monitor.announcements.feeds.fields import OTHER_CODES
 from monitor.announcements.pages.page_breaks import without_furniture
 from monitor.announcements.published import parse_published
 from monitor.formats.text import Unreadable
-from monitor.identifiers import digest
+from monitor.identifiers import digest, hex_digest
 from monitor.settings import MAX_MESSAGE_BYTES
 from monitor.settings.feed_fields import FIELDS, NO_FEED_FIELDS, FeedFields
 
@@ -68,11 +69,13 @@ class Announcement:
     def from_record(cls, record: object, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
         """Parses decoded JSON, in our own names or a feed's. Raises nothing but `InvalidMessage`."""
         record = _storable_object(record)
-        if records := records_in(record, feed_fields):
-            record = _storable_object(_only_record(records))
-        has_own_body = isinstance(record.get("body"), str) and bool(record["body"].strip())
-        # Again, since a list that was saved as text can spell what is unstorable with escapes.
-        record = _storable_object(translate(record, feed_fields))
+        is_ours, has_own_body = is_translated(record, feed_fields), True
+        if not is_ours:
+            if records := records_in(record, feed_fields):
+                record = _storable_object(_only_record(records))
+            has_own_body = isinstance(record.get("body"), str) and bool(record["body"].strip())
+            # Again, since a list that was saved as text can spell what is unstorable with escapes.
+            record = _storable_object(translate(record, feed_fields))
         title, body = _text(record, "title"), _text(record, "body")
         if (length := len(title) + len(body)) > MAX_TEXT_LENGTH:
             raise InvalidMessage("too_long", f"{length:,} characters of text is over the limit of {MAX_TEXT_LENGTH:,}")
@@ -96,7 +99,7 @@ class Announcement:
         security = read_code(code := _name(record, "security_code"))
         if code and not security:
             extra["security_code"], warning = code, f"security_code is ignored: {code!r:.60} is not a security's code"
-        elif not code:
+        elif not (code or is_ours):
             warning = warning or doubt_about_code(record, feed_fields)
 
         content: dict[str, Any] = {
@@ -109,7 +112,7 @@ class Announcement:
         }
         feed_id = _text(record, "id").strip()
         if len(feed_id) > MAX_NAME_LENGTH:
-            extra["id"], feed_id = feed_id, digest(feed_id).hex
+            extra["id"], feed_id = feed_id, hex_digest(feed_id)
         elif _ROUNDED.fullmatch(feed_id):
             # Many announcements share such an id, and would displace each other as revisions.
             extra["id"], feed_id = feed_id, ""
@@ -170,6 +173,8 @@ class Announcement:
 def load_json(text: str | bytes) -> Any:
     """Decodes JSON, allowing raw line breaks in strings. A syntax error is the `__cause__` of what it raises."""
     try:
+        with suppress(json.JSONDecodeError):  # Any option makes `loads` build a decoder, which doubles its time.
+            return json.loads(text)
         return json.loads(text, strict=False)
     except UnicodeError as error:
         raise InvalidMessage("not_text", f"not UTF-8 text: {error}") from None
@@ -183,7 +188,15 @@ def load_json(text: str | bytes) -> Any:
 
 def storable(text: str) -> str:
     """Replaces what PostgreSQL and tokenizers refuse, NUL and lone surrogates, one for one so that offsets hold."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if _is_storable(text) else _UNSTORABLE.sub("\ufffd", text)
+
+
+def _is_storable(text: str) -> bool:
+    """Several times as fast as a search for the pattern."""
+    try:
+        return b"\0" not in text.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 def _only_record(records: list[Any]) -> object:
@@ -199,6 +212,8 @@ def _only_record(records: list[Any]) -> object:
 def _storable_object(record: object) -> dict[str, Any]:
     if not isinstance(record, dict):
         raise InvalidMessage("not_object", f"expected a JSON object, found {_json_type(record)}")
+    if all(isinstance(value, str) for value in record.values()) and _is_storable("".join([*record, *record.values()])):
+        return record
     return dict(_storable_json(record, depth=1))
 
 
@@ -243,4 +258,4 @@ def _name(record: dict[str, Any], name: str) -> str:
 def _content_hash(
     security_code: str | None, short_name: str | None, published: date | None, url: str | None, title: str, body: str
 ) -> str:
-    return digest(security_code, short_name, published.isoformat() if published else None, url, title, body).hex
+    return hex_digest(security_code, short_name, published.isoformat() if published else None, url, title, body)

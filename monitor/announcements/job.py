@@ -33,16 +33,19 @@ class Job:
 
     @classmethod
     def parse(cls, message: Message, ledger: Ledger, feed_fields: FeedFields = NO_FEED_FIELDS) -> Self:
-        reason = (dict(message.headers).get(UNOPENED_HEADER) or b"").decode(errors="replace")
-        if message.value is None and (cause := UNOPENED_CAUSES.get(reason)):
-            return cls(message, ledger, rejection=Rejection(reason, f"{cause}; the content is only in Kafka"))
+        if message.value is None:
+            reason = (dict(message.headers).get(UNOPENED_HEADER) or b"").decode(errors="replace")
+            if cause := UNOPENED_CAUSES.get(reason):
+                return cls(message, ledger, rejection=Rejection(reason, f"{cause}; the content is only in Kafka"))
+        began = time.perf_counter()
         try:
-            with metrics.STAGE_SECONDS.labels("parse").time():
-                return cls(message, ledger, Announcement.from_message(message.value, feed_fields))
+            return cls(message, ledger, Announcement.from_message(message.value, feed_fields))
         except InvalidMessage as error:
             rejection = Rejection(error.reason, str(error))
         except Exception as error:
             rejection = Rejection("unreadable", describe(error))
+        finally:
+            metrics.PARSE_SECONDS.observe(time.perf_counter() - began)
         cls.known_good(feed_fields)
         return cls(message, ledger, rejection=rejection)
 

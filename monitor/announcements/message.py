@@ -54,7 +54,7 @@ class Message:
 
     @property
     def size(self) -> int:
-        headers = sum(len(name) + len(content or b"") for name, content in self.headers)
+        headers = sum(len(name) + len(content or b"") for name, content in self.headers) if self.headers else 0
         return len(self.key or b"") + len(self.value or b"") + headers
 
     @property

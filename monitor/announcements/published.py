@@ -4,6 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 
 from model import BEIJING
 
@@ -22,7 +23,12 @@ _EPOCH = re.compile(r"(\d{9,10})(?:(\d{3})(?:\d{3}){0,2})?(?:\.\d+)?")
 
 def parse_published(written: str) -> date | datetime:
     """A date, or a time in Beijing. Raises `ValueError` for anything else, such as the ambiguous 3/4/2026."""
-    text = " ".join(unicodedata.normalize("NFKC", written[:100]).upper().split())
+    return _parse(written[:100])
+
+
+@lru_cache(maxsize=1024)
+def _parse(written: str) -> date | datetime:
+    text = " ".join(unicodedata.normalize("NFKC", written).upper().split())
     try:
         published = _read_epoch(text) or _read_calendar(text)
     except OverflowError as error:

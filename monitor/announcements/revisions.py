@@ -72,7 +72,8 @@ class Revision:
 def _named_as(announcement: Announcement) -> str | None:
     if not (code := announcement.security_code):
         return None
-    text, name = f"{announcement.title}。{announcement.body}", name_stem(announcement.short_name or "")
+    text = f"{announcement.title}。{announcement.body}"
+    name = name_stem(announcement.short_name) if announcement.short_name else ""
     if len(name) > 1 and name in text:  # Most filings end here, and are spared the folding.
         return name
     text = fold(text)
@@ -91,6 +92,10 @@ def start_of(published: date) -> datetime:
 
 def receive(revisions: dict[UUID, Revision], arrival: Revision) -> bool:
     """Adds a message to the revisions of its announcement. Returns whether that changed anything."""
+    if not revisions:
+        arrival.is_current = True
+        revisions[arrival.key] = arrival
+        return True
     known = revisions.setdefault(arrival.key, arrival)
     is_first_live = known.is_muted and not arrival.is_muted
     if known is not arrival and arrival.first_seen >= known.first_seen and not is_first_live:
@@ -107,6 +112,8 @@ def receive(revisions: dict[UUID, Revision], arrival: Revision) -> bool:
 
 def oldest_first(revisions: Collection[Revision]) -> list[Revision]:
     """A title alone comes before any body. Publication decides as far as every rival states it, and then Kafka."""
+    if len(revisions) == 1:
+        return [*revisions]
     ordered: list[Revision] = []
     for has_body in (False, True):
         rivals = sorted((one for one in revisions if one.has_body == has_body), key=lambda one: one.first_seen)

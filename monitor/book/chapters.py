@@ -3,7 +3,7 @@
 A chapter ends where no stop is running, and every later entry concerns a later day than any of its facts.
 """
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -69,7 +69,8 @@ class OpenBooks:
         return self._chapters[book]
 
     def entries_of(self, identity: UUID) -> list[Entry]:
-        return sorted(self._of_identity[identity].values(), key=lambda entry: entry.order)
+        own = self._of_identity.get(identity)
+        return sorted(own.values(), key=lambda entry: entry.order) if own else []
 
     def change(self, removed: Iterable[Entry], added: Iterable[Entry]) -> tuple[list[Chapter], list[Chapter]]:
         """Returns the chapters that were reworked, as they were and as they are."""
@@ -93,6 +94,11 @@ class OpenBooks:
     ) -> tuple[list[Chapter], list[Chapter]]:
         days, gone = [entry.reach for entry in (*removed, *added)], {entry.id for entry in removed}
         first = max(bisect_right(chapters, min(days), key=lambda chapter: chapter.first_day) - 1, 0)
+        if chapters and not removed and _leave_without_facts(added, chapter := chapters[first]):
+            chapters[first] = Chapter([*chapter.entries], [])
+            for entry in added:
+                insort(chapters[first].entries, entry, key=_by_reach)
+            return [chapter], [chapters[first]]
         kept = (entry for chapter in chapters[first:] for entry in chapter.entries if entry.id not in gone)
         untouched = {one.first_day: at for at, one in enumerate(chapters[first:], first) if one.first_day > max(days)}
         last, reworked = len(chapters), []
@@ -103,6 +109,13 @@ class OpenBooks:
             reworked.append(chapter)
         replaced, chapters[first:last] = chapters[first:last], reworked
         return replaced, reworked
+
+
+def _leave_without_facts(added: Iterable[Entry], chapter: Chapter) -> bool:
+    """A notice without events begins no fact, and within a chapter's first day it moves neither of its ends."""
+    return not chapter.facts and all(
+        not (entry.event or entry.ruling) and entry.reach == entry.horizon == chapter.first_day for entry in added
+    )
 
 
 def _by_reach(entry: Entry) -> tuple[object, ...]:

@@ -80,7 +80,17 @@ def _origin_of(found: Extracted) -> Origin:
     return Origin(about.identity, about.revision, found.model_version, citation_of(about, about.revision))
 
 
-def citation_of(about: Announcement, revision: UUID) -> dict[str, str | None]:
+class Cited(NamedTuple):
+    """As much of an announcement as an alert cites."""
+
+    id: str
+    source: str
+    title: str
+    url: str | None
+    published: date | None
+
+
+def citation_of(about: Announcement | Cited, revision: UUID) -> dict[str, str | None]:
     return {
         "id": about.id,
         "source": about.source,

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import lru_cache
 
 from model import Argument, Event, Security, SecurityKind, fold, kinds_named, read_code
 from monitor.announcements.announcement import Announcement
@@ -25,7 +26,11 @@ _SHARES = {SecurityKind.SHARE}
 
 def header_of(announcement: Announcement) -> list[tuple[Security, str]]:
     """The securities in a notice's first lines, such as 证券代码：605971 证券简称：岚湖精机."""
-    head = unicodedata.normalize("NFKC", announcement.body[:HEADER_LENGTH])
+    head = announcement.body[:HEADER_LENGTH]
+    if not ("码" in head and "简" in head):
+        return []
+    # That is NFKC. In two steps, text without combining marks is spared the slow composing.
+    head = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", head))
     found = ((read_code(code, in_text=True), name) for code, name in _HEADER.findall(head))
     return [(security.placed(name=name), name) for security, name in found if security]
 
@@ -43,12 +48,9 @@ def security_of(event: Event, announcement: Announcement) -> Security | None:
 
 def sightings_in(found: Extracted, day: date) -> Iterator[tuple[Naming, date]]:
     announcement, filer = found.announcement, found.announcement.security
-    named: list[tuple[Security, str | None]] = [*header_of(announcement)]
-    if filer:
-        named.insert(0, (filer, announcement.short_name))
-    issuer = next((security for security, _ in named if security.kinds == _SHARES), None)
-    for security, name in named:
-        yield from ((naming, day) for naming in namings_of(security, name, issuer=issuer))
+    issuer, namings = _filed_under(*([(filer, announcement.short_name)] if filer else ()), *header_of(announcement))
+    for naming in namings:
+        yield naming, day
     for event in found.events:
         if own := security_of(event, announcement):
             name = event.value("short_name") if _stand_together(event, announcement) else None
@@ -57,6 +59,13 @@ def sightings_in(found: Extracted, day: date) -> Iterator[tuple[Naming, date]]:
             renamed_on = date.fromisoformat(event.value("effective_date") or day.isoformat())
             renamings = namings_of(own, event.value("new_short_name"), company and event.value("new_company"))
             yield from ((naming, renamed_on) for naming in renamings if naming.role is not Role.CODE)
+
+
+@lru_cache(maxsize=4096)
+def _filed_under(*named: tuple[Security, str | None]) -> tuple[Security | None, tuple[Naming, ...]]:
+    """The issuer among them, and their namings. A company's notices all have the same."""
+    issuer = next((security for security, _ in named if security.kinds == _SHARES), None)
+    return issuer, tuple(naming for security, name in named for naming in namings_of(security, name, issuer=issuer))
 
 
 def sightings_in_lists(lists: UserLists, today: date) -> dict[Naming, Known]:

@@ -1,25 +1,25 @@
 """Books as rows: their entries, and the facts and periods that were worked out from them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from uuid import UUID
 
 from pydantic import TypeAdapter
-from sqlalchemy import Date, Executable, Row, Text, and_, bindparam, delete, func, or_, select, text, true
+from sqlalchemy import Date, Executable, Text, and_, bindparam, delete, func, or_, select, text, true
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import BEIJING, Security
-from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Position
 from monitor.book.chapters import Book
 from monitor.book.entries import Entry, Origin, Reading, security_of_book
 from monitor.book.facts import Fact
-from monitor.book.notices import citation_of, quoted
+from monitor.book.notices import Cited, citation_of, quoted
 from monitor.book.periods import Period
 from monitor.store import events as event_rows
 from monitor.store.revisions import published_of
@@ -38,9 +38,11 @@ from monitor.store.tables import (
 _READING = TypeAdapter(Reading)
 _PERIOD_FIELDS = [one.name for one in fields(Period)]
 _ENTRIES = select(
-    book_entries,
-    *announcements.c["announcement_id", "source", "title", "url", "published", "published_is_date", "is_muted"],
-    *announcements.c[Position._fields],
+    *book_entries.c["entry_id", "book", "identity", "revision", "model_version", "event_id", "announced_at"],
+    book_entries.c.reading.cast(Text),
+    *announcements.c["announcement_id", "source", "title", "url", "is_muted", *Position._fields],
+    *announcements.c["published", "published_is_date"],
+    *book_entries.c["reach", "fact_id", "opens_chapter", "is_overruled"],
     *events.c["ordinal", "type", "is_master", "confidence", "arguments", "security_kind"],
     *events.c["evidence", "evidence_field", "evidence_start", "evidence_end"],
 ).select_from(book_entries.join(announcements).outerjoin(events, events.c.event_id == book_entries.c.event_id))
@@ -125,9 +127,10 @@ async def load(connection: AsyncConnection, days: Mapping[str, date]) -> Stored:
     """Each book from the chapter in which its day lies."""
     stored = Stored(dict(days))
     for row in await connection.execute(_later_entries(), {"books": list(days), "days": list(days.values())}):
-        stored.entries[row.entry_id] = _entry(row)
-        stored.places[row.entry_id] = row.fact_id, row.opens_chapter, row.is_overruled
-        stored.first_days[row.book] = min(stored.first_days[row.book], row.reach)
+        entry, book = _entry(row), row.book
+        stored.entries[entry.id] = entry
+        stored.places[entry.id] = row.fact_id, row.opens_chapter, row.is_overruled
+        stored.first_days[book] = min(stored.first_days[book], row.reach)
     parameters = {"books": list(stored.first_days), "days": list(stored.first_days.values())}
     for row in await connection.execute(_LATER_PERIODS, parameters):
         period = Period(**{name: getattr(row, name) for name in _PERIOD_FIELDS})
@@ -207,21 +210,28 @@ def _security_columns(security: Security | None) -> dict[str, str | None]:
     return {"security_code": security.code if security else None, "exchange": security.exchange if security else None}
 
 
-def _entry(row: Row[Any]) -> Entry:
-    about = Announcement(
-        id=row.announcement_id, source=row.source, title=row.title, url=row.url, published=published_of(row)
-    )
+def _entry(row: Any) -> Entry:
+    """By position, since a row finds a column by name several times more slowly."""
+    entry_id, book, identity, revision, model_version, event_id, announced, reading = row[:8]
+    announcement_id, source, title, url, is_muted, *first_seen = row[8:16]
+    about = Cited(announcement_id, source, title, url, published_of(row))
     return Entry(
-        id=row.entry_id,
-        event=quoted(event_rows.from_row(row), row.evidence) if row.event_id else None,
-        reading=_READING.validate_python(row.reading),
-        origin=Origin(row.identity, row.revision, row.model_version, citation_of(about, row.revision)),
-        announced=row.announced_at.astimezone(BEIJING),
-        first_seen=Position(row.kafka_timestamp, row.kafka_partition, row.kafka_offset),
-        ordinal=row.ordinal or 0,
-        is_muted=row.is_muted,
-        security=security_of_book(row.book),
+        id=entry_id,
+        event=quoted(event_rows.from_row(row), row.evidence) if event_id else None,
+        reading=_reading(reading),
+        origin=Origin(identity, revision, model_version, citation_of(about, revision)),
+        announced=announced.astimezone(BEIJING),
+        first_seen=Position(*first_seen),
+        ordinal=row.ordinal if event_id else 0,
+        is_muted=is_muted,
+        security=security_of_book(book),
     )
+
+
+@lru_cache(maxsize=1024)
+def _reading(written: str) -> Reading:
+    """The progress notices of a stop all have the same."""
+    return _READING.validate_python(json.loads(written))
 
 
 def _entry_row(entry: Entry, fact_id: UUID | None, opens_chapter: bool, is_overruled: bool) -> dict[str, Any]:

@@ -32,6 +32,8 @@ _ORIGIN = re.compile(r"(?:https?:)?//[^/]*|(?:[a-z0-9-]+\.)+(?:cn|com)(?=/)", re
 _WHOLE_CODE = re.compile(r"(?<!\d)(?:\d{6}|0\d{4})(?!\d)|[A-Za-z]")
 _SHORT_NAME = re.compile(r"[^.]{0,30}")
 _CHINESE = re.compile("[一-鿿]")
+_OWN_NAMES = frozenset(FIELDS)
+_IN_UNTIDY_NAMES = re.compile(r"[\[<\ufffd]")
 _IN_NAMES = str.maketrans("", "", " _-\t\n\ufeff\u200b")
 
 
@@ -59,6 +61,21 @@ def translate(record: dict[str, Any], feed_fields: FeedFields) -> dict[str, Any]
     if others := other_codes(codes, found["security_code"]):
         translated.setdefault(OTHER_CODES, others)
     return translated
+
+
+def is_translated(record: dict[str, Any], feed_fields: FeedFields) -> bool:
+    """True only for a record with text that `translate` would leave as it is. To see that takes far less time."""
+    if feed_fields or not _OWN_NAMES.issuperset(record):
+        return False
+    for name, value in record.items():
+        if not isinstance(value, str) or value.isspace():
+            return False
+        if value and name not in ("title", "body") and _is_placeholder(value):
+            return False
+    if (code := record.get("security_code")) and str(read_code(code)) != code:
+        return False
+    has_tidy_name = not _IN_UNTIDY_NAMES.search(record.get("short_name", ""))
+    return has_tidy_name and bool(record.get("title") or record.get("body"))
 
 
 def field_of(name: str, feed_fields: FeedFields) -> FieldName | None:
@@ -118,7 +135,7 @@ class _Fields:
         stamps = list(self._texts("published"))
         if self.feed and self.feed.is_hong_kongs:
             stamps = list(map(hong_kong.year_first, stamps))
-        for stamp in stamps:
+        for stamp in stamps if len(stamps) > 1 else ():
             with suppress(ValueError):
                 parse_published(stamp)
                 return stamp

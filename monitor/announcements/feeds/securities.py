@@ -17,6 +17,8 @@ def choose_security(codes: Sequence[str], names: Sequence[str], title: str) -> t
     codes = [str(read_code(code) or code.strip()) for code in codes] or [""] * len(names)
     if len(names) != len(codes):
         names = [names[0] if len(names) == 1 else ""] * len(codes)
+    if len(codes) == 1:
+        return codes[0], names[0]
     heading = _compact(title[:200])
     # In 甲股份:关于“甲转债”摘牌的公告 the share is only the filer. If 股票 is there too, its events need its code.
     subject = match[1] if "股票" not in heading and (match := _SUBJECT.search(heading)) else ""

@@ -46,7 +46,7 @@ Page = Sequence[PageLine]
 
 def find_furniture(pages: Sequence[Page]) -> list[set[int]]:
     """For each page, the places of the lines that are not its text."""
-    packed = [[line._replace(text="".join(line.text.split())) for line in _near_edges(page)] for page in pages]
+    packed = [[PageLine("".join(line.text.split()), *line[1:]) for line in _near_edges(page)] for page in pages]
     edges = _Edges(packed)
     found = [edges.furniture(number) for number in range(len(pages))]
     rest = [[line for line in page if line.place not in gone] for page, gone in zip(packed, found, strict=True)]

@@ -22,10 +22,12 @@ _EDGE = EDGE_LINES * 2 * LONGEST_LINE
 _LINE = re.compile(r"\S[^\n\r\f]*")
 _AFTER_A_TITLE = re.compile(r"(?:公告|报告|书|全文|正文|摘要)[ \t]*(\d{1,4})[ \t]*\r?$", re.MULTILINE)
 _MAY_NUMBER_A_PAGE = re.compile(
-    rf"^[-—–－·~/／,，第共页\d \t\u3000]{{1,{LONGEST_LINE}}}\r?$"
-    rf"|^[^\n。，；]{{1,{LONGEST_LINE}}}(?:页[ \t]*\r?$|{_AFTER_A_TITLE.pattern})",
+    rf"\n(?:[-—–－·~/／,，第共页\d \t\u3000]{{1,{LONGEST_LINE}}}\r?$"
+    rf"|(?=[^\n。，；]*+(?<=[页\d \t\r])$)"
+    rf"[^\n。，；]{{1,{LONGEST_LINE}}}(?:页[ \t]*\r?$|{_AFTER_A_TITLE.pattern}))",
     re.MULTILINE,
 )
+"""It begins with the line break, which is found much faster than a `^`. The lookahead spares prose the backtracking."""
 _BEFORE_A_UNIT = re.compile(r"\s{0,20}[年月日个时点万元股、.%]")
 
 
@@ -39,6 +41,8 @@ class _Number(NamedTuple):
 
 def without_furniture(text: str) -> str:
     """Page numbers, headers and footers become spaces, so that offsets hold."""
+    if not text:
+        return text
     breaks = [match.end() for match in islice(re.finditer("\f", text), MOST_PAGES)]
     numbers = [] if breaks else sorted(set(_page_numbers(text)))[:MOST_PAGES]
     if not (breaks := breaks or [number.end for number in numbers]):
@@ -57,12 +61,10 @@ def without_furniture(text: str) -> str:
 def _edge_lines(text: str, start: int, end: int) -> list[PageLine]:
     """A line that is cut short here is too far from the edge, or too long, to be furniture."""
     stretches = [(start, end)] if end - start <= 2 * _EDGE else [(start, start + _EDGE), (end - _EDGE, end)]
-    lines = [
-        PageLine(line[0] if line.start() > first or first == start else "。", line.start())
-        for first, last in stretches
-        for line in _LINE.finditer(text, first, last)
-    ]
-    return lines if len(lines) <= 4 * EDGE_LINES else [*lines[: 2 * EDGE_LINES], *lines[-2 * EDGE_LINES :]]
+    lines = [line for first, last in stretches for line in _LINE.finditer(text, first, last)]
+    if len(lines) > 4 * EDGE_LINES:
+        del lines[2 * EDGE_LINES : -2 * EDGE_LINES]
+    return [PageLine(line[0] if line.start() > line.pos or line.pos == start else "。", line.start()) for line in lines]
 
 
 def _page_numbers(text: str) -> Iterator[_Number]:
@@ -88,15 +90,17 @@ def _page_numbers(text: str) -> Iterator[_Number]:
 
 
 def _numbers_alone(text: str) -> Iterator[_Number]:
-    for line in islice(_MAY_NUMBER_A_PAGE.finditer(text), 10 * MOST_PAGES):
+    for line in islice(_MAY_NUMBER_A_PAGE.finditer("\n" + text), 10 * MOST_PAGES):
         packed = "".join(line[0].split())
         if match := PAGE_NUMBER.fullmatch(packed) or NAMES_A_PAGE.search(packed) or _AFTER_A_TITLE.search(packed):
-            start, end = line.end() - len(line[0].lstrip()), line.start() + len(line[0].rstrip())
+            start, end = line.end() - 1 - len(line[0].lstrip()), line.start() - 1 + len(line[0].rstrip())
             yield _Number(start, end, int(match[1]), f"{packed[: match.start(1)]}\0{packed[match.end(1) :]}")
 
 
 def _splits_a_day(number: _Number, text: str) -> bool:
     before = text[max(number.start - LONGEST_LINE, 0) : number.start].rstrip().rpartition("\n")[2]
+    if not (before[-1:].isdecimal() or before.endswith(("年", "月"))):
+        return False
     after = text[number.end : number.end + LONGEST_LINE].lstrip().partition("\n")[0]
     return day_runs_on("".join(before.split()), "".join(after.split()))
 

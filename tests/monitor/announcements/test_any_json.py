@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from monitor.announcements.announcement import Announcement, InvalidMessage
+from monitor.announcements.feeds import doubt_about_code, is_translated, records_in, translate
 from monitor.announcements.feeds.fields import OTHER_CODES, names_of
 from monitor.announcements.feeds.table import FEEDS
 from monitor.settings.feed_fields import FIELDS
@@ -43,3 +44,36 @@ def test_a_record_is_storable_or_refused(feed, data):
     assert b"\\u0000" not in parsed.to_message().replace(b"\\\\", b"")
     assert parsed.revision != parsed.identity
     assert parsed.document.title == parsed.title
+
+
+UNTIDY = [
+    "",
+    " ",
+    "sh600001",
+    "123001.SZ",
+    "2528",
+    "岚湖精机",
+    "<em>岚湖</em>",
+    "['岚湖']",
+    "岚湖\ufffd",
+    '{"title": "公告"}',
+]
+
+
+@settings(max_examples=500)
+@given(st.dictionaries(st.sampled_from(FIELDS), st.sampled_from([*AWKWARD, *UNTIDY, None, 7]), max_size=3))
+def test_only_a_record_that_translating_leaves_alone_is_spared_it(fields):
+    record = {"title": "公告"} | fields
+    if is_translated(record, {}):
+        assert (translate(record, {}), records_in(record, {}), doubt_about_code(record, {})) == (record, None, None)
+
+
+def test_a_tidy_record_is_spared_translating_unless_the_user_has_named_fields():
+    record = {
+        "id": "7",
+        "title": "公告",
+        "security_code": "605971",
+        "short_name": "岚湖精机",
+        "published": "2026-03-09",
+    }
+    assert [is_translated(record, {}), is_translated(record, {"url": ["id"]})] == [True, False]

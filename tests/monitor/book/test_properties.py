@@ -1,5 +1,6 @@
 """What holds for every history. In memory; tests/monitor/pipeline/test_books.py does the same in PostgreSQL."""
 
+import random
 from collections import defaultdict
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ from monitor.book.chapters import work_out
 from monitor.book.entries import value
 from monitor.tools.dry_run import DryRun
 from tests.monitor.alerting import settings_of, take
-from tests.monitor.helpers import finished_job
+from tests.monitor.helpers import finished_job, halt
 from tests.monitor.histories import history, shuffled_with_repeats
 
 SEEDS = range(40)
@@ -51,6 +52,20 @@ def test_book_that_is_kept_up_step_by_step_equals_one_worked_out_afresh(seed):
     dry_run, _ = run(shuffled_with_repeats(jobs, seed) if seed % 2 else jobs)
     for key, entries in entries_by_book(dry_run, jobs).items():
         assert content(dry_run.books[key]) == content(work_out(entries))
+
+
+@pytest.mark.parametrize("seed", SEEDS[:10])
+def test_notices_without_events_fall_into_the_chapters_of_a_book_worked_out_afresh(seed):
+    rng = random.Random(seed)
+    titles = ["重组进展公告"] * 6 + ["重组进展的更正公告", "关于取消停牌的公告", halt(day="2026-03-12")]
+    records = (
+        {"id": n, "title": rng.choice(titles), "security_code": "600001", "published": f"2026-03-{day} {n % 24}:00"}
+        for n, day in enumerate(rng.choices((2, 3, 11, 30), k=20))
+    )
+    jobs = [finished_job(record, record["id"]) for record in records]
+    dry_run, _ = run(jobs)
+    [(key, entries)] = entries_by_book(dry_run, jobs).items()
+    assert [one.entries for one in dry_run.books[key].chapters] == [one.entries for one in work_out(entries).chapters]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

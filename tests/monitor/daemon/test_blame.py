@@ -15,7 +15,7 @@ from tests.monitor.helpers import finished_job, halt
 from tests.support.waiting import eventually
 
 STEPS = {
-    "parsing": (announcement, "translate", lambda record, *_: record.get("id"), "unreadable"),
+    "parsing": (announcement, "is_translated", lambda record, *_: record.get("id"), "unreadable"),
     "the book": (filings, "filing_of", lambda revisions, texts, *_: texts[revisions[0].key].id, "unstorable"),
 }
 
