@@ -39,6 +39,7 @@ class Daemon:
         self._health = Health("kafka", "database", "model")
         self._backlog = Backlog()
         self._stop = asyncio.Event()
+        self.started = asyncio.Event()
 
     def stop(self) -> None:
         self._health.stopping = True
@@ -54,6 +55,7 @@ class Daemon:
                 await asyncio.wait([starting, stopping], return_when=asyncio.FIRST_COMPLETED)
                 if starting.done():
                     starting.result()
+                    self.started.set()
                     await self._serve(database, stopping)
             finally:
                 await _cancel(starting, stopping)
@@ -105,11 +107,12 @@ class Daemon:
             await asyncio.sleep(min(2, deadline - time.monotonic()))
 
     async def _serve(self, database: Database, stopping: asyncio.Task[bool]) -> None:
-        reading = asyncio.create_task(self._worker.run_forever())
+        reading = asyncio.create_task(self._worker.read_forever())
         others = [
             self._consumer.poll_forever(),
             self._consumer.commit_forever(),
             self._consumer.probe_forever(),
+            self._worker.claim_forever(),
             self._writer.run_forever(),
             housekeeping.probe_forever(database, self._health, self._settings.receiver_names),
             housekeeping.prune_forever(database, self._settings),

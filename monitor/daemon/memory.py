@@ -5,9 +5,13 @@ No two documents make tensors of one size, so glibc's heap fills with holes, and
 
 import asyncio
 import ctypes
+import gc
 import platform
 
 RELEASE_SECONDS = 5
+COLLECT_SECONDS = 2
+YOUNG_OBJECTS = 100_000
+"""More than a full backlog has."""
 
 
 def release_freed() -> None:
@@ -19,3 +23,14 @@ async def release_forever() -> None:
     while True:
         await asyncio.sleep(RELEASE_SECONDS)
         await asyncio.to_thread(release_freed)
+
+
+async def collect_forever(started: asyncio.Event) -> None:
+    """Collects cycles by the clock. Left alone, Python would search each batch many times, and often the model too."""
+    await started.wait()
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
+    while True:
+        await asyncio.sleep(COLLECT_SECONDS)
+        gc.collect()

@@ -10,6 +10,7 @@ from typing import NoReturn
 import structlog
 
 from model import ModelError
+from monitor.daemon import memory
 from monitor.daemon.lifecycle import Daemon
 from monitor.errors import MonitorError
 from monitor.settings import Settings
@@ -26,6 +27,7 @@ async def serve(settings: Settings) -> NoReturn:
         log.warning("these variables are not settings, and are ignored", names=unknown)
     daemon = Daemon(settings)
     watchdog = asyncio.create_task(_keep_watchdog_quiet(settings.model_timeout + 60))
+    _collector = asyncio.create_task(memory.collect_forever(daemon.started))  # noqa: RUF006
 
     def on_signal(number: int) -> None:
         if watchdog.cancelling():

@@ -1,6 +1,7 @@
 """The one bound on how many messages are on their way from Kafka to the database."""
 
 import asyncio
+from collections.abc import Sequence
 
 from monitor import metrics
 from monitor.announcements.job import Job
@@ -25,17 +26,22 @@ class Backlog:
         return MAX_MESSAGES - self._messages if self._bytes < MAX_BYTES else 0
 
     @property
+    def messages(self) -> int:
+        return self._messages
+
+    @property
     def is_empty(self) -> bool:
         return not self._messages
 
     def add(self, job: Job) -> None:
         job.ledger.open(job.message.offset)
-        self._count(job, +1)
+        self._count(1, job.message.size)
 
-    def remove(self, job: Job) -> None:
-        """For a job that is in the database, or whose ledger is abandoned."""
-        job.ledger.close(job.message.offset)
-        self._count(job, -1)
+    def remove(self, jobs: Sequence[Job]) -> None:
+        """For jobs that are in the database, or whose ledger is abandoned."""
+        for job in jobs:
+            job.ledger.close(job.message.offset)
+        self._count(-len(jobs), -sum(job.message.size for job in jobs))
         self._shrank.set()
         self.moved.set()
 
@@ -43,7 +49,7 @@ class Backlog:
         self._shrank.clear()
         await wait_at_most(self._shrank, seconds)
 
-    def _count(self, job: Job, sign: int) -> None:
-        self._messages += sign
-        self._bytes += sign * job.message.size
+    def _count(self, messages: int, size: int) -> None:
+        self._messages += messages
+        self._bytes += size
         metrics.QUEUED.set(self._messages)

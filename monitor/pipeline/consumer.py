@@ -24,7 +24,9 @@ POLL_SECONDS = 0.5
 PROBE_SECONDS = 2
 ANSWER_SECONDS = 5
 REBALANCE_SECONDS = 30
-MAX_RECORDS = 200
+MAX_RECORDS = 500
+RECORDS_A_TURN = 20
+"""The others' round trips wait while these are parsed, and PostgreSQL idles meanwhile."""
 _LOST = "the broker deleted them before this group read them; publish those announcements again"
 
 
@@ -97,8 +99,10 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
             room = self._backlog.room if self.fetching else 0
             (self._client.resume if room else self._client.pause)(*self._placed)
             if await self._take_record(POLL_SECONDS if room or not self.fetching else 0):
-                for _ in range(MAX_RECORDS - 1):
-                    if not (self._backlog.room and await self._take_record(0)):
+                for taken in range(1, MAX_RECORDS):
+                    if taken % RECORDS_A_TURN == 0:
+                        await asyncio.sleep(0)
+                    if not (self.fetching and self._backlog.room and await self._take_record(0)):
                         break
             await self._pass_empty_offsets()
             await asyncio.sleep(0)  # `getmany` doesn't yield while it has records at hand.

@@ -38,13 +38,15 @@ async def store_arrivals(
     added: dict[UUID, tuple[Job, Announcement]] = {}
     changed: dict[UUID, Revision] = {}
     states = []
+    may_change_again = len(identities) < len(arrivals)
     for job, announcement in arrivals:
         own = known[announcement.identity]
         is_new = not own
-        if announcement.revision not in own:
+        if is_new or announcement.revision not in own:
             added[announcement.revision] = job, announcement
         if receive(own, Revision.of(announcement, job.message, model_version)):
-            states.append(_State([one.copy() for one in own.values()], job.message.is_muted, is_new))
+            now = [one.copy() for one in own.values()] if may_change_again else [*own.values()]
+            states.append(_State(now, job.message.is_muted, is_new))
             changed |= own
 
     await revisions.save(

@@ -99,6 +99,6 @@ class Inference:
 
 
 def checked(extraction: Extraction) -> Extraction:
-    if not all(math.isfinite(event.confidence) for event in extraction.events):
+    if extraction.events and not all(math.isfinite(event.confidence) for event in extraction.events):
         raise ModelFailed("a confidence is not a number")
     return extraction

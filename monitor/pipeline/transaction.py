@@ -20,6 +20,7 @@ class Stored(NamedTuple):
     added: list[Job]
     """The jobs that added a row. The others were copies of what was stored."""
     suppressions: list[Suppression]
+    has_alerts: bool
 
 
 async def store_batch(
@@ -40,7 +41,7 @@ async def store_batch(
     work = await keeper.work_out(connection, Changes(filed))
 
     # 3. Store the books, and the alerts that their changes call for.
-    return Stored(added, await keeper.save(connection, work))
+    return Stored(added, await keeper.save(connection, work), bool(work.difference.alerts))
 
 
 async def store_rereading(connection: AsyncConnection, found: Sequence[Extracted], keeper: Bookkeeper) -> int:

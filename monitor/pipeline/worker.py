@@ -33,7 +33,8 @@ class Worker:
         self._backlog = backlog
         self._hand_on = hand_on
         self._batcher = Batcher(inference.extractor.token_budget)
-        self._arrived = asyncio.Event()
+        self._may_claim, self._may_read = asyncio.Event(), asyncio.Event()
+        self._claiming = asyncio.Lock()
         self._model_is_proven = False
 
     def accept(self, job: Job) -> None:
@@ -41,24 +42,37 @@ class Worker:
             self._hand_on(job)
         else:
             self._batcher.add(Task(job, job.announcement.document))
-            self._arrived.set()
+            self._may_claim.set()
 
-    async def run_forever(self) -> None:
+    async def claim_forever(self) -> None:
+        """Runs a little ahead of the model, so that the model never waits for the database."""
         while True:
-            abandoned = self._batcher.pop_abandoned()
-            await self._give_up(abandoned)
-            for task in abandoned:
-                self._backlog.remove(task.job)
+            await self._may_claim.wait()
+            self._may_claim.clear()
+            async with self._claiming:
+                if tasks := self._batcher.to_claim():
+                    await self._claim(tasks)
+                    self._may_claim.set()
+                    self._may_read.set()
+
+    async def read_forever(self) -> None:
+        while True:
+            self._may_read.clear()
+            if abandoned := self._batcher.pop_abandoned():
+                async with self._claiming:  # A claim of theirs may be under way.
+                    await self._give_up(abandoned)
+                self._backlog.remove([task.job for task in abandoned])
             for task in self._batcher.pop_finished():
                 self._hand_on(task.job)
+            self._may_claim.set()
             if batch := self._batcher.next_batch():
                 await self._take_turn(batch)
             else:
-                self._arrived.clear()
-                await self._arrived.wait()
+                await self._may_read.wait()
 
     async def release(self) -> None:
         """For an orderly stop, which is no fault of the documents that were being read."""
+        await self._claiming.acquire()  # For good: nobody would strike out a later claim.
         await self._give_up(self._batcher.tasks)
 
     async def _give_up(self, tasks: Sequence[Task]) -> None:
@@ -68,21 +82,23 @@ class Worker:
         await self._acquit(tasks)
 
     async def _take_turn(self, batch: list[Task]) -> None:
-        await self._claim([task for task in batch if task.deaths is None])
-        unfinished = [task for task in batch if not task.finished]
-        await self._step([task for task in unfinished if not task.deaths])
-        for task in unfinished:
+        now = time.monotonic()
+        for task in batch:
+            if not task.had_turn:
+                task.had_turn = True
+                metrics.QUEUE_SECONDS.observe(now - task.job.fetched_at)
+        await self._step([task for task in batch if not task.deaths])
+        for task in batch:
             if task.deaths:
                 await self._step_suspect(task, task.deaths)
 
     async def _claim(self, tasks: list[Task]) -> None:
-        if not tasks:
-            return
         jobs = [task.job for task in tasks]
         histories = await self._database.persist(lambda connection: attempts.claim(connection, jobs))
         for task in tasks:
-            history = histories[task.job.message.fingerprint]
-            metrics.STAGE_SECONDS.labels("queue").observe(time.monotonic() - task.job.fetched_at)
+            if (history := histories.get(task.job.message.fingerprint)) is None:
+                task.deaths = 0
+                continue
             task.deaths = history.deaths
             if history.is_dead_letter:
                 task.job.announcement = None
@@ -110,7 +126,7 @@ class Worker:
             if task.trial is None and deaths % DEATHS_BEFORE_TRIAL == 0:
                 log.warning("reading a suspect in a child process", message=task.job.message.place, deaths=deaths)
                 task.trial = asyncio.create_task(self._inference.read_apart(task.document))
-                task.trial.add_done_callback(lambda _: self._arrived.set())
+                task.trial.add_done_callback(lambda _: self._may_read.set())
                 return
             if task.reading is None:
                 log.warning("reading a suspect alone", message=task.job.message.place, deaths=deaths)
@@ -158,18 +174,24 @@ class Worker:
         if unfinished := [task.reading for task in tasks if task.reading and task.reading.result is None]:
             # Now that the true costs are known, some may have to wait for the next batch.
             await self._inference.advance(within_budget(unfinished, self._inference.extractor.token_budget))
-        for task in tasks:
-            if task.reading and task.reading.result:
-                task.job.extraction = checked(task.reading.result)
-                task.finished = True
-                _count_windows(task.reading)
+        done = []
+        try:
+            for task in tasks:
+                if task.reading and task.reading.result:
+                    task.job.extraction = checked(task.reading.result)
+                    task.finished = True
+                    done.append(task.reading)
+        finally:
+            _count_windows(done)
 
     def _reject(self, task: Task, reason: str, cause: str) -> None:
         task.job.rejection = Rejection(reason, cause)
         task.finished = True
 
 
-def _count_windows(reading: Reading) -> None:
-    metrics.WINDOWS.labels("cues").inc(reading.windows_without_cue)
-    metrics.WINDOWS.labels("screen").inc(reading.windows_screened_out)
-    metrics.WINDOWS.labels("bert").inc(reading.windows - reading.windows_without_cue - reading.windows_screened_out)
+def _count_windows(readings: Sequence[Reading]) -> None:
+    without_cue = sum(reading.windows_without_cue for reading in readings)
+    screened_out = sum(reading.windows_screened_out for reading in readings)
+    metrics.WINDOWS.labels("cues").inc(without_cue)
+    metrics.WINDOWS.labels("screen").inc(screened_out)
+    metrics.WINDOWS.labels("bert").inc(sum(reading.windows for reading in readings) - without_cue - screened_out)

@@ -1,9 +1,13 @@
 """Stores finished jobs, all that have queued in one transaction, and only then lets their offsets go."""
 
 import asyncio
+import logging
 import time
-from collections.abc import Callable
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 
 import structlog
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -21,7 +25,12 @@ from monitor.waiting import wait_at_most
 
 log = structlog.get_logger(__name__)
 
-MAX_JOBS = 256
+MAX_JOBS = 500
+MAX_BYTES = 1024 * 1024
+"""Of one transaction's messages. The driver holds several copies of them."""
+BEHIND = 64
+"""With so many messages still to be read, fewer transactions serve them better than prompt ones."""
+GATHER_SECONDS = 0.5
 MAX_FAILURES = 3
 """Of one message alone, while the database takes a known good one in between. One may be chance."""
 REFRESH_SECONDS = 1.0
@@ -46,29 +55,50 @@ class Writer:
         self._follow_again_at = 0.0
         self._model_version = model_version
         self._wake_relay = wake_relay
-        self._queue: asyncio.Queue[Job] = asyncio.Queue()
+        self._queue: list[Job] = []
+        self._bytes = 0
+        self._is_flushing = False
         self._arrived = asyncio.Event()
+        self._emptied = asyncio.Event()
 
     def accept(self, job: Job) -> None:
-        self._queue.put_nowait(job)
+        self._queue.append(job)
+        self._bytes += job.message.size
         self._arrived.set()
 
     async def run_forever(self) -> None:
         while True:
             await self._follow_lists()
-            jobs = [self._queue.get_nowait() for _ in range(min(self._queue.qsize(), MAX_JOBS))]
-            if not jobs:
-                self._arrived.clear()
-                await wait_at_most(self._arrived, REFRESH_SECONDS)
+            if not self._queue:
+                self._emptied.set()
+                await self._wait_for_arrival(REFRESH_SECONDS)
                 continue
+            await self._gather()
+            totals = list(accumulate(job.message.size for job in self._queue[:MAX_JOBS]))
+            jobs = self._queue[: max(bisect_right(totals, MAX_BYTES), 1)]
             with metrics.STAGE_SECONDS.labels("store").time():
                 await self._store(jobs)
-            for job in jobs:
-                self._backlog.remove(job)
-                self._queue.task_done()
+            del self._queue[: len(jobs)]
+            self._bytes -= totals[len(jobs) - 1]
+            self._backlog.remove(jobs)
 
     async def flush(self) -> None:
-        await self._queue.join()
+        if self._queue:
+            self._is_flushing = True
+            self._arrived.set()
+            self._emptied.clear()
+            await self._emptied.wait()
+
+    async def _gather(self) -> None:
+        deadline = time.monotonic() + GATHER_SECONDS
+        while not self._is_flushing and (seconds := deadline - time.monotonic()) > 0:
+            if len(self._queue) >= min(MAX_JOBS, self._backlog.messages - BEHIND) or self._bytes >= MAX_BYTES:
+                return
+            await self._wait_for_arrival(seconds)
+
+    async def _wait_for_arrival(self, seconds: float) -> None:
+        self._arrived.clear()
+        await wait_at_most(self._arrived, seconds)
 
     async def _follow_lists(self) -> None:
         """Between transactions, so that each is judged by one state of the watchlists."""
@@ -116,28 +146,34 @@ class Writer:
         """Returns a failure that the jobs may have caused."""
         store = partial(transaction.store_batch, jobs=jobs, model_version=self._model_version, keeper=self._keeper)
         try:
-            written, suppressions = await self._database.persist(store, raise_timeouts=True)
+            written, suppressions, has_alerts = await self._database.persist(store, raise_timeouts=True)
         except Exception as error:
             return error
-        self._wake_relay()
+        if has_alerts:
+            self._wake_relay()
         metrics.REPEATS.inc(len(jobs) - len(written))
-        for job in written:
-            _report(job)
+        _report(written)
         for held in suppressions:
             metrics.ALERTS_SUPPRESSED.labels(held.receiver, held.reason).inc()
         return None
 
 
-def _report(job: Job) -> None:
-    if job.rejection:
-        metrics.DEAD_LETTERS.labels(job.rejection.reason).inc()
-        log.warning("dead letter", message=job.message.place, **job.rejection._asdict())
-    elif job.announcement and job.extraction:
-        source = metrics.source_label(job.announcement.source)
-        metrics.ANNOUNCEMENTS.labels(source).inc()
-        metrics.LAST_ANNOUNCEMENT.labels(source).set_to_current_time()
-        for event in job.extraction.events:
-            metrics.EVENTS.labels(event.type).inc()
-        if job.announcement.warning:
-            log.warning("stored in part", id=job.announcement.id, cause=job.announcement.warning)
-        log.debug("stored", message=job.message.place, id=job.announcement.id, events=len(job.extraction.events))
+def _report(jobs: Sequence[Job]) -> None:
+    sources: Counter[str] = Counter()
+    is_debugging = logging.getLogger(__name__).isEnabledFor(logging.DEBUG)  # Even a dropped line takes its time.
+    for job in jobs:
+        if job.rejection:
+            metrics.DEAD_LETTERS.labels(job.rejection.reason).inc()
+            log.warning("dead letter", message=job.message.place, **job.rejection._asdict())
+        elif (announcement := job.announcement) and job.extraction:
+            sources[announcement.source] += 1
+            for event in job.extraction.events:
+                metrics.EVENTS.labels(event.type).inc()
+            if announcement.warning:
+                log.warning("stored in part", id=announcement.id, cause=announcement.warning)
+            if is_debugging:
+                log.debug("stored", message=job.message.place, id=announcement.id, events=len(job.extraction.events))
+    for source, count in sources.items():
+        label = metrics.source_label(source)
+        metrics.ANNOUNCEMENTS.labels(label).inc(count)
+        metrics.LAST_ANNOUNCEMENT.labels(label).set_to_current_time()

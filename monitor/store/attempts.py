@@ -9,14 +9,15 @@ from sqlalchemy import bindparam, delete, func, insert, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from monitor.announcements.job import Job
-from monitor.store.tables import among, attempts
+from monitor.store.tables import attempts
 
 _CLAIM = text("""
     WITH history AS (
         SELECT fingerprint,
                EXISTS (SELECT FROM announcements a WHERE a.revision = m.revision) AS is_stored,
                EXISTS (SELECT FROM dead_letters d WHERE d.fingerprint = m.fingerprint) AS is_dead_letter,
-               EXISTS (SELECT FROM dead_letters d WHERE d.revision = m.revision AND reason = 'model_crash'),
+               EXISTS (SELECT FROM dead_letters d WHERE d.revision = m.revision AND reason = 'model_crash')
+                   AS copy_crashed,
                coalesce((SELECT deaths FROM attempts t WHERE t.fingerprint = m.fingerprint), 0) AS deaths
         FROM unnest(CAST(:fingerprints AS uuid[]), CAST(:revisions AS uuid[])) AS m (fingerprint, revision)
     ), claimed AS (
@@ -24,8 +25,9 @@ _CLAIM = text("""
         SELECT DISTINCT fingerprint, 1 FROM history WHERE deaths = 0 AND NOT is_stored AND NOT is_dead_letter
         ON CONFLICT (fingerprint) DO UPDATE SET deaths = 1
     )
-    SELECT * FROM history
+    SELECT * FROM history WHERE is_stored OR is_dead_letter OR copy_crashed OR deaths > 0
 """)
+_FORGET = text("DELETE FROM attempts WHERE fingerprint = ANY (CAST(:fingerprints AS uuid[]))")
 
 
 class History(NamedTuple):
@@ -39,7 +41,7 @@ class History(NamedTuple):
 
 
 async def claim(connection: AsyncConnection, jobs: Sequence[Job]) -> dict[UUID, History]:
-    """Looks each message up by its fingerprint, and writes a first death down for those that are new."""
+    """Writes a first death down for the messages that are new, and returns the others' histories by fingerprint."""
     revisions = [job.announcement.revision if job.announcement else None for job in jobs]
     rows = await connection.execute(
         _CLAIM, {"fingerprints": [job.message.fingerprint for job in jobs], "revisions": revisions}
@@ -60,7 +62,7 @@ async def add_blank(connection: AsyncConnection) -> UUID:
 
 
 async def forget(connection: AsyncConnection, fingerprints: Iterable[UUID]) -> None:
-    await connection.execute(delete(attempts).where(among(attempts.c.fingerprint, fingerprints)))
+    await connection.execute(_FORGET, {"fingerprints": list(fingerprints)})
 
 
 async def prune(connection: AsyncConnection) -> None:

@@ -84,7 +84,6 @@ class Database:
             creator=partial(self._open, url, timeout, patient),
             max_overflow=-1,  # Each alert topic that hangs holds a connection, and the writer must still get one.
             isolation_level="READ COMMITTED",  # What is read after taking a lock must be what its last holder wrote.
-            pool_pre_ping=True,
             hide_parameters=True,
             json_serializer=partial(json.dumps, ensure_ascii=False),
         )
@@ -112,9 +111,7 @@ class Database:
     async def attempt(self, work: Work[T]) -> T:
         """Runs `work` in one transaction. After `Unavailable`, the commit may or may not have happened."""
         try:
-            async with self._engine.begin() as connection:
-                await connection.execute(_SET_DEADLINES, self._deadlines)
-                return await work(connection)
+            return await self._transact(work)
         except _FAILURES as error:
             failure = _classify(error)
         except Unavailable as error:
@@ -123,6 +120,19 @@ class Database:
             # After a failover, the idle connections lead to a server that is gone or read-only.
             await self._engine.dispose()
         raise failure
+
+    async def _transact(self, work: Work[T], *, may_reconnect: bool = True) -> T:
+        """The first statement finds out whether an idle connection has died. A ping would take three round trips."""
+        async with self._engine.begin() as connection:
+            try:
+                await connection.execute(_SET_DEADLINES, self._deadlines)
+            except DBAPIError as error:
+                if not (may_reconnect and error.connection_invalidated):
+                    raise
+            else:
+                return await work(connection)
+            await connection.rollback()
+        return await self._transact(work, may_reconnect=False)
 
     async def persist(self, work: Work[T], *, raise_timeouts: bool = False) -> T:
         """Runs `work`, which must be idempotent, again and again until the database is there to take it."""

@@ -16,19 +16,21 @@ from monitor.store.tables import ROLE_TYPES, among, events, extractions
 _INSERT = text("""
     WITH added AS (
         INSERT INTO extractions (revision, model_version)
-        SELECT revision, model_version FROM jsonb_populate_recordset(NULL::extractions, :extractions)
+        SELECT * FROM unnest(CAST(:revisions AS uuid[]), CAST(:versions AS text[]))
         ON CONFLICT DO NOTHING RETURNING revision
     )
     INSERT INTO events
     SELECT * FROM jsonb_populate_recordset(NULL::events, :events) WHERE revision IN (SELECT revision FROM added)
-""").bindparams(bindparam("extractions", type_=JSONB), bindparam("events", type_=JSONB))
+""").bindparams(bindparam("events", type_=JSONB))
 
 
 async def add(connection: AsyncConnection, readings: Sequence[Extracted]) -> None:
     """What a model found in a revision the first time stands."""
     if readings:
         rows = [_row(found, ordinal, event) for found in readings for ordinal, event in enumerate(found.events)]
-        await connection.execute(_INSERT, {"extractions": [_key(found) for found in readings], "events": rows})
+        revisions = [found.announcement.revision for found in readings]
+        versions = [found.model_version for found in readings]
+        await connection.execute(_INSERT, {"revisions": revisions, "versions": versions, "events": rows})
 
 
 async def load(connection: AsyncConnection, versions: Mapping[UUID, str]) -> dict[UUID, Sequence[Event]]:
@@ -59,13 +61,10 @@ def from_row(row: Row[Any]) -> Event:
     )
 
 
-def _key(found: Extracted) -> dict[str, Any]:
-    return {"revision": str(found.announcement.revision), "model_version": found.model_version}
-
-
 def _row(found: Extracted, ordinal: int, event: Event) -> dict[str, Any]:
     return {
-        **_key(found),
+        "revision": str(found.announcement.revision),
+        "model_version": found.model_version,
         "event_id": str(found.event_id(ordinal)),
         "ordinal": ordinal,
         "type": event.type,

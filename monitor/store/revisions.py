@@ -1,5 +1,6 @@
 """Announcements as rows, one for each revision, and back."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,18 +8,28 @@ from datetime import date, datetime, time
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from model import BEIJING
 from monitor.announcements.announcement import Announcement
 from monitor.announcements.revisions import Position, Revision, start_of
-from monitor.store.tables import IS_FROM_A_FEED, among, announcements
+from monitor.store.tables import IS_FROM_A_FEED, among, among_given, announcements, insert_columns
 
 Revisions = dict[UUID, Revision]
 """Of one announcement, by their keys."""
 
 _AS_THEY_CAME = announcements.c[*Position._fields, "revision"]
+_NEW = (
+    *("revision", "identity", "source", "announcement_id", "title", "body", "has_body", "published"),
+    *("published_is_date", "security_code", "exchange", "short_name", "url", "extra"),
+    *("is_current", "is_muted", "model_version", "named_as", "kafka_topic", *Position._fields),
+)
+_OWN = ("has_body", "security_code", "named_as", "model_version", "is_current", "is_muted")
+_OF_IDENTITIES = select(
+    *announcements.c["identity", "revision", "published", "published_is_date", *_OWN, *Position._fields],
+    func.md5(announcements.c.title + announcements.c.body).label("text_hash"),
+).where(among_given(announcements.c.identity, "identities"))
 
 
 @dataclass(frozen=True)
@@ -81,16 +92,13 @@ def published_of(row: Any) -> date | None:
 
 async def load(connection: AsyncConnection, identities: Collection[UUID]) -> dict[UUID, Revisions]:
     """By identity. An announcement that is not stored has none."""
-    own = ("has_body", "security_code", "named_as", "model_version", "is_current", "is_muted")
-    columns = announcements.c["identity", "revision", "published", "published_is_date", *own, *Position._fields]
-    text_hash = func.md5(announcements.c.title + announcements.c.body).label("text_hash")
     found: dict[UUID, Revisions] = defaultdict(dict)
-    for row in await connection.execute(select(*columns, text_hash).where(among(announcements.c.identity, identities))):
+    for row in await connection.execute(_OF_IDENTITIES, {"identities": list(identities)}):
         found[row.identity][row.revision] = Revision(
             key=row.revision,
             published=published_of(row),
             first_seen=Position(row.kafka_timestamp, row.kafka_partition, row.kafka_offset),
-            **{name: getattr(row, name) for name in (*own, "text_hash")},
+            **{name: getattr(row, name) for name in (*_OWN, "text_hash")},
         )
     return found
 
@@ -101,8 +109,8 @@ async def save(
     """`new` has the text and the topic of those of `changed` that have no row yet."""
     if rows := [{"target": one.key, **_state(one)} for one in changed if one.key not in new]:
         await connection.execute(update(announcements).where(announcements.c.revision == bindparam("target")), rows)
-    if rows := [_row(*new[one.key]) | _state(one) for one in changed if one.key in new]:
-        await connection.execute(insert(announcements), rows)
+    added = [_row(one, *text) for one in changed if (text := new.get(one.key))]
+    await insert_columns(connection, announcements, _NEW, added)
 
 
 def _state(revision: Revision) -> dict[str, Any]:
@@ -110,13 +118,28 @@ def _state(revision: Revision) -> dict[str, Any]:
     return flags | revision.first_seen._asdict()
 
 
-def _row(announcement: Announcement, topic: str) -> dict[str, Any]:
-    own = "revision identity source title body has_body security_code exchange short_name url extra"
+def _row(revision: Revision, announcement: Announcement, topic: str) -> tuple[object, ...]:
+    """In the order of `_NEW`."""
     published = announcement.published
-    return {
-        **{name: getattr(announcement, name) for name in own.split()},
-        "announcement_id": announcement.id,
-        "published": start_of(published) if published else None,
-        "published_is_date": published is not None and not isinstance(published, datetime),
-        "kafka_topic": topic,
-    }
+    return (
+        revision.key,
+        announcement.identity,
+        announcement.source,
+        announcement.id,
+        announcement.title,
+        announcement.body,
+        revision.has_body,
+        start_of(published) if published else None,
+        published is not None and not isinstance(published, datetime),
+        announcement.security_code,
+        announcement.exchange,
+        announcement.short_name,
+        announcement.url,
+        json.dumps(announcement.extra, ensure_ascii=False) if announcement.extra else "{}",
+        revision.is_current,
+        revision.is_muted,
+        revision.model_version,
+        revision.named_as,
+        topic,
+        *revision.first_seen,
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
 from sqlalchemy.dialects.postgresql import ARRAY, DATERANGE, INTERVAL, JSON, JSONB, TSTZRANGE, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -49,6 +50,22 @@ def among(column: sa.ColumnElement[Any], keys: Iterable[UUID] | Iterable[str]) -
 def among_given(column: sa.ColumnElement[Any], parameter: str) -> sa.ColumnElement[bool]:
     """The same for a statement that is built once. Building a large one takes longer than running it."""
     return column == sa.any_(sa.bindparam(parameter, type_=ARRAY(column.type)))
+
+
+async def insert_columns(
+    connection: AsyncConnection, table: sa.Table, names: tuple[str, ...], rows: Sequence[Sequence[Any]]
+) -> None:
+    """Sends an array for each column, so neither side has work for each row. JSON is given as text."""
+    if rows:
+        columns = map(list, zip(*rows, strict=True))
+        await connection.execute(_insert_columns(table, names), dict(zip(names, columns, strict=True)))
+
+
+@cache
+def _insert_columns(table: sa.Table, names: tuple[str, ...]) -> sa.TextClause:
+    dialect = postgresql.dialect()  # type: ignore[no-untyped-call]
+    arrays = ", ".join(f"CAST(:{name} AS {table.c[name].type.compile(dialect)}[])" for name in names)
+    return sa.text(f"INSERT INTO {table.name} ({', '.join(names)}) SELECT * FROM unnest({arrays})")
 
 
 async def upsert(connection: AsyncConnection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:

@@ -11,7 +11,7 @@ from monitor import kafka
 from monitor.delivery import topic_relay
 from monitor.delivery.receivers import topics
 from monitor.errors import MonitorError
-from monitor.pipeline import backlog
+from monitor.pipeline import backlog, writer
 from tests.monitor.helpers import STEP, encode, halt
 from tests.support.waiting import eventually
 
@@ -105,6 +105,25 @@ async def test_stop_drains_what_was_fetched(system, store, extractor):
     assert await system.committed() == 60
     assert len(await system.alerts("suspension")) == 60
     assert await store.count("attempts") == 0
+
+
+async def test_a_backlog_shares_transactions_and_a_lone_message_waits_for_none(system, store, monkeypatch):
+    monkeypatch.setattr(writer, "GATHER_SECONDS", 3600)
+    count = 3 * writer.BEHIND
+    await system.send(*({"id": number, "body": "文" * STEP} for number in range(count)))
+    async with system.daemon():
+        await system.commits(count)
+        await system.send(*notices(1))
+        await system.commits(count + 1)
+    assert max(await store.column("SELECT count(*) FROM announcements GROUP BY stored_at")) >= writer.BEHIND
+
+
+async def test_a_transaction_takes_only_so_many_bytes_but_always_one_message(system, store, monkeypatch):
+    monkeypatch.setattr(writer, "MAX_BYTES", 10)
+    await system.send(*notices(5))
+    async with system.daemon():
+        await system.commits(5)
+    assert await store.column("SELECT count(*) FROM announcements GROUP BY stored_at") == [1] * 5
 
 
 async def test_stop_does_not_count_as_a_death_of_the_unfinished_document(system, store, extractor):

@@ -4,14 +4,14 @@ from hypothesis import strategies as st
 from model import Document
 from monitor.announcements.job import Job
 from monitor.kafka.ledger import Ledger
-from monitor.pipeline.batcher import LONG_DOCUMENT, MAX_DOCUMENTS, Batcher, Task
+from monitor.pipeline.batcher import BUDGETS_CLAIMED_AHEAD, LONG_DOCUMENT, MAX_DOCUMENTS, Batcher, Task
 from tests.monitor.helpers import STEP, ScriptedExtractor, message
 
 BUDGET = ScriptedExtractor.token_budget
 
 
 def add(batcher, name, length, key=None):
-    task = Task(Job(message(b"", key=key), Ledger(0)), Document(id=name, body="文" * length))
+    task = Task(Job(message(b"", key=key), Ledger(0)), Document(id=name, body="文" * length), deaths=0)
     task.reading = ScriptedExtractor().begin(task.document)
     batcher.add(task)
     return task
@@ -103,3 +103,21 @@ def test_every_document_comes_out_once_and_in_order_within_its_key(documents):
     for key in (b"a", b"b"):
         with_key = [number for number in order if documents[number][1] == key]
         assert with_key == sorted(with_key)
+
+
+def test_only_claimed_documents_are_read_and_claims_keep_a_few_batches_ahead():
+    batcher = Batcher(BUDGET)
+    tasks = [add(batcher, str(number), BUDGET // 2) for number in range(100)]
+    for task in tasks:
+        task.deaths = None
+    assert batcher.next_batch() == []
+
+    claimed = batcher.to_claim()
+    assert claimed == tasks[: 2 * BUDGETS_CLAIMED_AHEAD]
+    for task in claimed:
+        task.deaths = 0
+    assert batcher.to_claim() == []
+
+    short = add(batcher, "short", 1)
+    short.deaths = None
+    assert batcher.to_claim() == [short]

@@ -205,3 +205,11 @@ async def test_queries_in_the_manual_find_a_stored_halt(store):
     page = (Path(__file__).parents[3] / "docs" / "sql.md").read_text(encoding="utf-8")
     queries = re.findall(r"```sql\n(SELECT.*?)```", page, re.DOTALL)
     assert {len(await store.rows(query)) for query in queries} == {1}
+
+
+async def test_a_connection_that_died_while_idle_is_replaced_without_a_failure(store, database_url):
+    [before] = await store.column("SELECT pg_backend_pid()")
+    other = await asyncpg.connect(database_url)
+    await other.execute("SELECT pg_terminate_backend($1, 10000)", before)
+    await other.close()
+    assert await store.column("SELECT pg_backend_pid()") != [before]
