@@ -1,13 +1,15 @@
 """Daemons as processes on fresh topics and a fresh database, with this process as publisher and subscriber."""
 
 import asyncio
+import json
 import os
 import secrets
 import signal
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +19,7 @@ import aiohttp
 import asyncpg
 from aiokafka import AIOKafkaProducer
 
+from benchmarks.workload import Title
 from model.training import Notice
 from monitor import kafka
 from monitor.delivery.subscriber import Received, subscribe
@@ -28,6 +31,8 @@ from monitor.store.database import Database
 
 PARTITIONS = 4
 _POLL_SECONDS = 0.1
+_REPOSITORY = Path(__file__).parents[1]
+_OF_OUR_MODEL = ("DLEMC_MODEL", "DLEMC_PRECISION")
 
 
 class Process:
@@ -69,6 +74,8 @@ class Rig:
     settings: Settings
     producer: AIOKafkaProducer
     database: asyncpg.Connection
+    tree: Path | None = None
+    """Another revision's files, to run in the place of ours."""
     processes: list[Process] = field(default_factory=list)
     _alerted: dict[str, asyncio.Future[float]] = field(default_factory=dict)
 
@@ -79,7 +86,8 @@ class Rig:
         with log.open("wb") as output:
             child = subprocess.Popen(
                 [sys.executable, "-m", module, *arguments],
-                env=os.environ | variables | {"DLEMC_HTTP_PORT": str(port)},
+                cwd=self.tree,
+                env=_environment(self.tree) | variables | {"DLEMC_HTTP_PORT": str(port)},
                 stdout=output,
                 stderr=output,
             )
@@ -92,10 +100,11 @@ class Rig:
             child.wait()
             will.revoke()
 
-    async def publish(self, notices: Iterable[Notice]) -> None:
-        """Each under an id of its own, so that none is a repeat."""
+    async def publish(self, notices: Iterable[Notice | Title]) -> None:
+        """Each under an id of its own, so that none is a repeat. A code is the key, as with `dlemc publish`."""
         for notice in notices:
-            await self.producer.send(self.settings.input_topic, _encode(notice, secrets.token_hex(8)))
+            key = notice.security_code.encode() if isinstance(notice, Title) else None
+            await self.producer.send(self.settings.input_topic, _encode(notice, secrets.token_hex(8)), key)
         await self.producer.flush()
 
     async def seconds_to_alert(self, notice: Notice) -> float:
@@ -111,7 +120,7 @@ class Rig:
             process.check()
         return int(await self.database.fetchval("SELECT count(*) FROM announcements"))
 
-    async def seconds_to_work_off(self, notices: list[Notice]) -> float:
+    async def seconds_to_work_off(self, notices: Sequence[Notice | Title]) -> float:
         """Until a backlog is stored and every alert is sent. Publishing it does not count, and takes no core away."""
         goal = await self.stored() + len(notices)
         with ExitStack() as stack:
@@ -131,7 +140,7 @@ class Rig:
 
 
 @asynccontextmanager
-async def fresh_rig(sandbox: Sandbox) -> AsyncIterator[Rig]:
+async def fresh_rig(sandbox: Sandbox, tree: Path | None = None) -> AsyncIterator[Rig]:
     name = f"bench{secrets.token_hex(4)}"
     owner = await asyncpg.connect(sandbox.postgres.url)
     await owner.execute(f"CREATE DATABASE {name}")
@@ -141,17 +150,45 @@ async def fresh_rig(sandbox: Sandbox) -> AsyncIterator[Rig]:
     os.environ.update(DLEMC_INPUT_TOPIC=name, DLEMC_GROUP_ID=name, DLEMC_ALERT_PREFIX=f"{name}.")
     settings = Settings.load()
     schema = settings.load_schema()
-    async with Database(settings) as database:
-        await database.attempt(migrate.upgrade)
+    if tree:
+        command = sys.executable, "-m", "monitor", "migrate", f"--partitions={PARTITIONS}"
+        await asyncio.to_thread(_run, command, tree, _environment(tree))
+    else:
+        async with Database(settings) as database:
+            await database.attempt(migrate.upgrade)
     await kafka.create_topics(settings, schema.types, PARTITIONS)
     async with AsyncExitStack() as stack:
         producer = await stack.enter_async_context(kafka.connected(kafka.new_producer(settings), settings))
         alerts = await stack.enter_async_context(subscribe(settings, schema.types, from_start=True))
-        rig = Rig(sandbox.folder, settings, producer, await asyncpg.connect(url))
+        rig = Rig(sandbox.folder, settings, producer, await asyncpg.connect(url), tree)
         stack.push_async_callback(rig.database.close)
         stack.callback(asyncio.create_task(rig.note_alerts(alerts)).cancel)
         yield rig
 
 
-def _encode(notice: Notice, name: str) -> bytes:
+@contextmanager
+def unpacked(revision: str) -> Iterator[Path]:
+    """A revision of this repository, in a temporary folder."""
+    with tempfile.TemporaryDirectory(prefix="dlemc-revision-") as folder:
+        _run(["git", "archive", f"--output={folder}/files.tar", "--end-of-options", revision], _REPOSITORY)
+        _run(["tar", "-xf", "files.tar"], Path(folder))
+        yield Path(folder)
+
+
+def _run(command: Sequence[str], folder: Path, environment: dict[str, str] | None = None) -> None:
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(command)} failed: {last_lines(done.stderr)}")
+
+
+def _environment(tree: Path | None) -> dict[str, str]:
+    """Another revision runs its own default model."""
+    if tree is None:
+        return dict(os.environ)
+    return {name: value for name, value in os.environ.items() if name not in _OF_OUR_MODEL} | {"PYTHONPATH": str(tree)}
+
+
+def _encode(notice: Notice | Title, name: str) -> bytes:
+    if isinstance(notice, Title):
+        return json.dumps({"id": name, **notice._asdict()}, ensure_ascii=False).encode()
     return notice.model_copy(update={"id": name}).model_dump_json(exclude={"events"}, exclude_none=True).encode()

@@ -22,6 +22,7 @@ class Part(StrEnum):
     PAPER = "paper"
     ONNX = "onnx"
     DAEMON = "daemon"
+    TITLES = "titles"
     FASTSTREAM = "faststream"
     LATENCY = "latency"
     LOAD = "load"
@@ -36,6 +37,10 @@ def main(
     eventful: Annotated[
         Path | None, typer.Option(exists=True, help="JSON Lines of notices with events. [default: generated]")
     ] = None,
+    titles: Annotated[
+        Path | None, typer.Option(exists=True, help="Lines of code, day and title, in TSV or .xz. [default: invented]")
+    ] = None,
+    against: Annotated[str, typer.Option(help="The git revision whose daemon reads the same titles.")] = "352ffc1",
     only: Annotated[list[Part] | None, typer.Option(help="[default: all]")] = None,
     plot: Annotated[Path, typer.Option(help="Where latency against load is drawn.")] = Path("latency.png"),
     memory_minutes: Annotated[float, typer.Option(min=0.1)] = 3,
@@ -58,6 +63,7 @@ def main(
         with Sandbox() as sandbox:
             measures = {
                 Part.DAEMON: throughput.against_the_extractor(sandbox, extractor, workload),
+                Part.TITLES: throughput.against_a_revision(sandbox, titles, against),
                 Part.FASTSTREAM: throughput.against_faststream(sandbox, workload),
                 Part.LATENCY: latency.when_quiet(sandbox, extractor, workload),
                 Part.LOAD: latency.under_load(sandbox, workload, plot),

@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack
 from itertools import cycle, islice
+from pathlib import Path
 
 from benchmarks.extraction import timed
 from benchmarks.figures import Figure
-from benchmarks.rig import Rig, fresh_rig
-from benchmarks.workload import Workload
+from benchmarks.rig import Rig, fresh_rig, unpacked
+from benchmarks.workload import Title, Workload, titles_of
 from model import Extractor
 from model.training import Notice
 from monitor.sandbox import Sandbox
@@ -22,7 +23,7 @@ _REBALANCE_SECONDS = 5
 
 async def against_the_extractor(sandbox: Sandbox, extractor: Extractor, workload: Workload) -> AsyncIterator[Figure]:
     mix = workload.mix
-    one = await _rate(sandbox, mix, daemons=1)
+    one = await _rate(sandbox, mix, 1)
     alone = len(mix) / timed(extractor, mix)[0]
     what = "the daemon on the market mix"
     yield Figure(what, f"{one:.1f} a second", f"the extractor alone, {alone:.1f}", f"{one / alone:.0%}", "85%")
@@ -33,8 +34,19 @@ async def scaling(sandbox: Sandbox, workload: Workload) -> AsyncIterator[Figure]
     yield Figure("two daemons of one thread", f"{two:.1f} a second", f"one, {one:.1f}", f"{two / one:.2f} times", "")
 
 
-async def _rate(sandbox: Sandbox, notices: list[Notice], daemons: int, **variables: str) -> float:
-    async with fresh_rig(sandbox) as rig:
+async def against_a_revision(sandbox: Sandbox, path: Path | None, revision: str) -> AsyncIterator[Figure]:
+    titles = titles_of(path)
+    with unpacked(revision) as tree:
+        theirs = await _rate(sandbox, titles, 1, tree)
+    ours = await _rate(sandbox, titles, 1)
+    what = f"the daemon on {len(titles):,} {'' if path else 'invented '}titles"
+    yield Figure(what, f"{ours:,.0f} a second", f"{revision}, {theirs:,.0f}", f"{ours / theirs:.1f} times", "5 times")
+
+
+async def _rate(
+    sandbox: Sandbox, notices: Sequence[Notice | Title], daemons: int, tree: Path | None = None, /, **variables: str
+) -> float:
+    async with fresh_rig(sandbox, tree) as rig:
         with ExitStack() as stack:
             processes = [stack.enter_context(rig.process("monitor", "run", **variables)) for _ in range(daemons)]
             for process in processes:

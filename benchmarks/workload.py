@@ -1,11 +1,14 @@
 """What the speed benchmarks read: a user's JSON Lines, or an invented market."""
 
+import heapq
 import json
+import lzma
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from model import Extraction, Schema
 from model.training import Notice, score
@@ -13,6 +16,8 @@ from model.training.generator import generate
 
 EVENTFUL_IN_THE_MIX = 10
 CHARACTERS_A_PAGE = 800
+TITLES = 20_000
+_TITLES_A_DAY, _COMPANIES, _SHARE_WITH_EVENTS = 1000, 2000, 0.03
 _SUBJECTS = ["董事会", "监事会", "保荐机构", "全资子公司", "审计委员会", "上市公司", "交易对方", "控股股东", "律师"]
 _ACTS = ["审议通过了", "核查了", "书面确认了", "延期披露", "调整了", "按期完成了", "不涉及", "已如实说明"]
 _MATTERS = [
@@ -52,6 +57,29 @@ class Workload:
         text = "\n".join(notice.body for notice in self.ordinary) or "。"
         length = pages * CHARACTERS_A_PAGE
         return Notice(title="招股说明书", body=(text * (length // len(text) + 1))[:length], events=[])
+
+
+class Title(NamedTuple):
+    security_code: str
+    published: str
+    title: str
+
+
+def titles_of(path: Path | None, count: int = TITLES) -> list[Title]:
+    """The market's last days, in their order. The file has a code, a day and a title on each line, parted by tabs."""
+    if path is None:
+        rng = random.Random(0)
+        return [_title(rng, date(2026, 3, 2) + timedelta(number // _TITLES_A_DAY)) for number in range(count)]
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as lines:
+        titles = (Title(*line.rstrip("\n").split("\t", 2)) for line in lines if line.strip())
+        latest = heapq.nlargest(count, (one for one in titles if one.title.strip()), key=lambda one: one.published)
+    return sorted(latest, key=lambda one: one.published)
+
+
+def _title(rng: random.Random, day: date) -> Title:
+    has_event = rng.random() < _SHARE_WITH_EVENTS
+    matter = rng.choice(["股票停牌", "股票复牌"]) if has_event else rng.choice(_SUBJECTS) + rng.choice(_MATTERS)
+    return Title(str(600_000 + rng.randrange(_COMPANIES)), day.isoformat(), f"关于{matter}的公告")
 
 
 def accuracy(notices: Sequence[Notice], results: Sequence[Extraction], schema: Schema) -> str:
