@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from model.network.batch import Batch
+from model.network.context import ContextEncoder
 from model.network.layout import Layout
 from model.network.linkers import Linker
 from model.text.passage import Passage
@@ -41,7 +42,7 @@ class EventLogits:
     similarity: Tensor
     """[E, E]"""
     table: Tensor | None = None
-    """[T, E, E, labels]: what the linker made `links` from."""
+    """[linked types, E, E, labels]: what the linker made `links` from."""
 
 
 class Network(nn.Module, ABC):
@@ -49,15 +50,24 @@ class Network(nn.Module, ABC):
     knows_no_role: ClassVar[bool] = True
     linking: type[Linker]
 
+    @property
     @abstractmethod
-    def detect(self, batch: Batch, features: Tensor) -> list[Detection]: ...
+    def contexts(self) -> list[ContextEncoder]:
+        """Their states stand side by side."""
+
+    def encode(self, batch: Batch, features: Tensor) -> Tensor:
+        return torch.cat([context(context.narrow(features), batch) for context in self.contexts], dim=-1)
+
+    @abstractmethod
+    def detect(self, batch: Batch, states: Tensor) -> list[Detection]: ...
 
     @abstractmethod
     def tag(self, detection: Detection, types: Tensor) -> Tensor:
         """Log-probabilities [T, N, entity classes, 3]."""
 
     @abstractmethod
-    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> EventLogits: ...
+    def judge(self, detection: Detection, types: Tensor, layout: Layout, floors: Tensor | None = None) -> EventLogits:
+        """Links cost the most, so a type that is announced with less than its floor may go without them."""
 
     def script_heads(self) -> None:
         """Replaces the heads by their TorchScript forms."""
@@ -69,9 +79,8 @@ class Network(nn.Module, ABC):
 
 def title_vectors(states: Tensor, batch: Batch) -> Tensor:
     """[N, D] -> [passages, D], the mean over each title."""
-    owner = batch.passage_of[batch.in_title]
-    sums = states.new_zeros(len(batch.sizes), states.shape[1]).index_add(0, owner, states[batch.in_title])
-    return sums / torch.bincount(owner)[:, None]
+    parts = zip(batch.passages, states.split(batch.sizes), strict=True)  # type: ignore[no-untyped-call]
+    return torch.stack([own[: passage.title_end].mean(0) for passage, own in parts])
 
 
 def split_detections(batch: Batch, states: Tensor, titles: Tensor, logits: Tensor) -> list[Detection]:

@@ -27,7 +27,7 @@ class Dlemc(Network):
         self.span = nn.Linear(3 * width, hidden)
         self.namesakes = nn.Linear(hidden, hidden)
         self.traits = nn.Embedding(TRAITS, hidden)
-        self.pair_traits = nn.Embedding(PAIR_TRAITS, _PAIR_WIDTH)
+        self.pair_traits = nn.EmbeddingBag(PAIR_TRAITS, _PAIR_WIDTH, mode="sum")
         nn.init.normal_(self.traits.weight, std=0.3)
         nn.init.normal_(self.pair_traits.weight, std=0.4)
         self.detector = Detector(width, types)
@@ -38,31 +38,35 @@ class Dlemc(Network):
         self.linker = self.linking(hidden, _PAIR_WIDTH, roles)
         self.similarity = Similarity(hidden)
 
-    def detect(self, batch: Batch, features: Tensor) -> list[Detection]:
-        states = self.encoder(features, batch)
+    @property
+    def contexts(self) -> list[ContextEncoder]:
+        return [self.encoder]
+
+    def detect(self, batch: Batch, states: Tensor) -> list[Detection]:
         titles = title_vectors(states, batch)
         return split_detections(batch, states, titles, self.detector(states, titles, batch.passage_of))
 
     def tag(self, detection: Detection, types: Tensor) -> Tensor:
         return self.tagger(detection.states, self._events(detection, types))  # type: ignore[no-any-return]
 
-    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> EventLogits:
+    def judge(self, detection: Detection, types: Tensor, layout: Layout, floors: Tensor | None = None) -> EventLogits:
         states = detection.states
         means = layout.means(states)
         mentions = self.span(torch.cat([states[layout.first_token], states[layout.last_token], means], dim=-1))
         mentions = mentions + self.traits(layout.traits).sum(1)
         mentions = mentions + self.namesakes(layout.best(mentions, 0))[layout.entity]
-        pairs = self.pair_traits(layout.pair_traits).sum(2)
+        pairs = self.pair_traits(layout.pair_traits.flatten(0, 1)).view(len(mentions), len(mentions), _PAIR_WIDTH)
         announcing = detection.logits.detach().sigmoid()[:, types]
         nearby = (announcing.t()[:, None] * layout.same_sentence).amax(-1)
         announcing = torch.stack([layout.means(announcing).t(), nearby], dim=-1)
         events = self._events(detection, types)
         roles, read, events = self.classifier(states, events, means, mentions, announcing, layout.same_window, pairs)
         announced, master = self.event_judge(events, detection.title, *_peaks(detection), types).unbind(-1)
-        links, table = roles.new_zeros(len(types), 0, 0), None
-        if layout.entities:
-            table = layout.best(layout.best(self.linker(read, roles.detach().sigmoid(), pairs, layout.is_first), 1), 2)
-            links = torch.stack([self.linking.links(of_type) for of_type in table])
+        links, table = roles.new_full((len(types), layout.entities, layout.entities), NEVER), None
+        linked = slice(None) if floors is None else announced > floors
+        if layout.entities and len(chances := roles.detach().sigmoid()[linked]):
+            table = layout.best(layout.best(self.linker(read[linked], chances, pairs, layout.is_first), 1), 2)
+            links[linked] = torch.stack([self.linking.links(of_type) for of_type in table])
         similarity = self.similarity(layout.best(read.mean(0), 0), layout.overlap)
         return EventLogits(announced, master, layout.best(roles, 1), links, similarity, table)
 

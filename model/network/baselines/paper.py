@@ -1,5 +1,7 @@
 """DLEMC as its paper states it, and the paper's two pipelines: the baselines that the extensions are measured by."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
@@ -43,8 +45,11 @@ class PaperDlemc(Network):
     def _of_step(self, vectors: Tensor, step: int) -> Tensor:
         return vectors.narrow(-1, step % self.steps * self.width, self.width)
 
-    def detect(self, batch: Batch, features: Tensor) -> list[Detection]:
-        states = torch.cat([encoder(features, batch) for encoder in self.encoders], dim=-1)
+    @property
+    def contexts(self) -> list[ContextEncoder]:
+        return cast(list[ContextEncoder], list(self.encoders))
+
+    def detect(self, batch: Batch, states: Tensor) -> list[Detection]:
         detecting = self._of_step(states, _DETECTION)
         # Under an LSTM the mark sees its window from one side only, so the window's vector is pooled into it.
         into_mark = batch.window_start[:, None].expand_as(detecting)
@@ -57,7 +62,7 @@ class PaperDlemc(Network):
         spans = self.tagger(torch.cat([states, vectors], dim=-1)).softmax(-1)[..., 1:].unflatten(-1, (CLASSES, 2))
         return torch.cat([1 - spans.sum(-1, keepdim=True), spans], dim=-1).clamp(min=1e-7).log()
 
-    def judge(self, detection: Detection, types: Tensor, layout: Layout) -> EventLogits:
+    def judge(self, detection: Detection, types: Tensor, layout: Layout, floors: Tensor | None = None) -> EventLogits:
         states = self._of_step(detection.states, _ROLES)
         means = layout.means(states)
         read = means.expand(len(types), -1, -1)

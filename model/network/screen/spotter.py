@@ -13,7 +13,7 @@ from model.network.screen.star import CharacterSummary, Sthn
 from model.text.passage import code_points
 
 _WORDS, _CHARACTERS = 32749, 8191
-_ROWS_A_CALL = 16
+_ROWS_A_CALL = 48
 
 
 class Tag(IntEnum):
@@ -63,7 +63,7 @@ class Spotter(nn.Module):
 
     @torch.no_grad()
     def chances(self, texts: Sequence[str]) -> list[float]:
-        """For each folded window, the probability that some of its words announce an event."""
+        """For each folded text, the probability that some of its words announce an event."""
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
         chances = np.zeros(len(texts))
         for start in range(0, len(texts), _ROWS_A_CALL):
