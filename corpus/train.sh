@@ -19,8 +19,11 @@ dlemc train "${files[@]}" "${mixture[@]}" "${start[@]}" "${tuning[@]/#/--validat
     --rounds "$4" --learning-rate "$5" --validate-every 30 --out "$trained"
 python -m corpus.blend "$trained" "${3/#none/$trained}" "$6" "$model"
 dlemc calibrate "${tuning[@]}" --model "$model"
-[ -f "$model/screen.json" ] || dlemc screen "${files[@]}" "${mixture[@]}" --model "$model"
+mixture+=(--unlabelled "$data/unlabelled.jsonl")
+[ -f "$model/student.json" ] || dlemc distil "${files[@]}" "${mixture[@]}" --model "$model" --work "$2/student" \
+    --sheets 125 --feature-rounds 45 --head-rounds 27
+[ -f "$model/screen.json" ] || dlemc screen "${files[@]}" "${mixture[@]}" --model "$model" --draws 20000
 
 # The tests' accuracy gate decides whether the new weights may stay.
-cp "$model"/{model.json,weights.safetensors,screen.json,screen.safetensors} model/weights/
+cp "$model"/{model.json,weights.safetensors,{screen,student}.{json,safetensors}} model/weights/
 pytest -q tests/model/test_accuracy.py

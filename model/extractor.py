@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -18,7 +19,12 @@ if TYPE_CHECKING:
 
 OnRefusal = Callable[[DocumentRefused], None]
 
-_WARM_UP = Document(title="关于股票停牌的公告", body="公司股票（代码：600000）自2026年1月5日开市起停牌。")
+_TOKENS_A_DOCUMENT = 32
+"""So that a run of documents that cost nothing still ends a batch."""
+_WARM_UP = Document(
+    title="关于股票停牌的公告", body="公司股票（代码：600000）自次一交易日起停牌。", published=date(2026, 1, 5)
+)
+"""Its date makes the trading calendar load too."""
 
 
 class Extractor:
@@ -32,7 +38,8 @@ class Extractor:
         self._engine = engine
         self.schema = schema = engine.schema
         self._words = words_of(schema, schema.types)
-        self._cues = Cues(words_of(schema, engine.watched), engine.screen.settings.pattern) if engine.screen else None
+        screen = engine.screen and engine.screen.settings
+        self._cues = Cues(words_of(schema, engine.watched), screen.pattern, screen.reach) if screen else None
         self.version = engine.version
         self.device = engine.description
         self.token_budget = engine.token_budget
@@ -53,9 +60,9 @@ class Extractor:
         """Loads the model in the folder `path`, or the default one, and raises ModelError if it cannot.
 
         `encoder`, or else the variable DLEMC_ENCODER, is a folder with a copy of the model's BERT, used in place of
-        the hub's. `precision` is `auto` or `fp32`. Without `screen`, BERT reads every window.
-        `calendar` dates 次一交易日. The types in `watched`, like the schema's own watched ones, are guarded against
-        what the screen and int8 may lose.
+        the package's or the hub's. `precision` is `auto`, or `fp32` for BERT without its student. Without `screen`,
+        every window is read. `calendar` dates 次一交易日. The types in `watched`, like the schema's own watched ones,
+        are guarded against what the screen, the student and int8 may lose.
         """
         from model.runtime.engine import Engine  # Importing torch takes seconds, which `dlemc --help` should not.
 
@@ -77,11 +84,13 @@ class Extractor:
         With `on_refusal`, a refused document is reported to it, and its result has no events.
         """
         batch: list[Reading] = []
+        tokens = 0
         for document in documents:
             batch.append(self.begin(document))
-            if sum(reading.cost for reading in batch) >= 4 * self.token_budget:
+            tokens += batch[-1].cost + _TOKENS_A_DOCUMENT
+            if tokens >= 4 * self.token_budget:
                 yield from self._finish(batch, on_refusal)
-                batch = []
+                batch, tokens = [], 0
         yield from self._finish(batch, on_refusal)
 
     def begin(self, document: Document) -> Reading:

@@ -26,3 +26,6 @@ class Thresholds(BaseModel):
 
     def of_type(self, name: str) -> float:
         return self.types.get(name, 0.5)
+
+    def logit_of_type(self, name: str) -> float:
+        return self.logit(min(max(self.of_type(name), 1e-15), 1 - 1e-15))

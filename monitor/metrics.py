@@ -27,7 +27,9 @@ PARSE_SECONDS, QUEUE_SECONDS = STAGE_SECONDS.labels("parse"), STAGE_SECONDS.labe
 BATCH_DOCUMENTS = Histogram("dlemc_batch_documents", "Documents in a batch.", buckets=[2**n for n in range(9)])
 BATCH_TOKENS = Histogram("dlemc_batch_tokens", "Tokens in a batch.", buckets=[2**n for n in range(6, 18)])
 WINDOWS = Counter(
-    "dlemc_windows", "Windows of text, by the last stage that read them: cues, screen or bert.", ["stage"]
+    "dlemc_windows",
+    "Windows of text, by the last stage that read them: cues, screen, or bert (with its student).",
+    ["stage"],
 )
 MODEL_FAILURES = Counter("dlemc_model_failures", "Calls to the model that raised.")
 MODEL = Info("dlemc_model", "The model's version and device.")

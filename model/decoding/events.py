@@ -67,8 +67,7 @@ def decode(
     for t in kept:
         name = output.types[t]
         event_type = schema.types[name]
-        roles = output.roles[t] * _allowed(entities, name, schema)
-        roles[_overshadowed(entities, roles.max(axis=1))] = 0
+        roles = possible_roles(output, t, schema)
         anchor_roles = [schema.role_names.index(role) for role in event_type.anchors]
         if event_type.concerns is SecurityKind.BOND:
             roles[np.ix_(_of_shares(entities, output.links[t]), anchor_roles)] = 0
@@ -88,6 +87,13 @@ def decode(
         events = with_short_stops_as_halts(events)
     events = with_masters(with_companions(events, document))
     return Extraction(document.id, tuple(events), dict(zip(output.types, confidences, strict=True)))
+
+
+def possible_roles(output: NetworkOutput, t: int, schema: Schema) -> Scores:
+    """[E, roles]: the chances for the output's type `t`, without those that cannot be."""
+    roles: Scores = output.roles[t] * _allowed(output.entities, output.types[t], schema)
+    roles[_overshadowed(output.entities, roles.max(axis=1))] = 0
+    return roles
 
 
 def with_masters(events: Sequence[Event]) -> list[Event]:

@@ -7,7 +7,7 @@ import torch
 from model.errors import ModelError
 
 _ARCHITECTURE = re.compile(r"(?:sm|compute)_(\d+)")
-_CPU_TOKENS, _MOST_GPU_TOKENS = 1024, 65536
+_CPU_TOKENS, _CPU_TOKENS_WITH_A_STUDENT, _MOST_GPU_TOKENS = 1024, 4096, 65536
 _GPU_BYTES_A_TOKEN = 100_000
 """An estimate, with room to spare, of BERT's activations and the features above them."""
 
@@ -44,8 +44,8 @@ def _use_built_kernels() -> None:
         native.triton.enabled = False
 
 
-def token_budget(device: torch.device) -> int:
+def token_budget(device: torch.device, *, has_student: bool) -> int:
     """On a CPU a larger batch is no faster, and only makes others wait. On a GPU it is what the free memory holds."""
     if device.type == "cpu":
-        return _CPU_TOKENS
+        return _CPU_TOKENS_WITH_A_STUDENT if has_student else _CPU_TOKENS
     return max(_CPU_TOKENS, min(_MOST_GPU_TOKENS, torch.cuda.mem_get_info(device)[0] // _GPU_BYTES_A_TOKEN))

@@ -1,30 +1,39 @@
-"""A loaded model: BERT and the network on their device."""
+"""A loaded model: its encoders and its network, on their device."""
 
-from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 
-from model.decoding.events import decode
+from model.decoding.events import NetworkOutput, decode
+from model.errors import ModelError
 from model.events import Extraction
 from model.market.calendar import USUAL_CALENDAR, TradingCalendar
 from model.network.base import Detection
-from model.network.batch import Batch
 from model.network.bert.encoder import Bert
 from model.network.config import Precision
 from model.runtime.device import choose_device, token_budget
+from model.runtime.doubt import is_near_miss, is_unsure, windows_that_matter
+from model.runtime.encoding import ByWindow, Encoder, with_rounded_bert, with_student, with_unrounded_bert
 from model.runtime.folder import build_network, load_weights, read_model
-from model.runtime.inference import examine, require_numbers, scores
+from model.runtime.handover import Handover
+from model.runtime.inference import examine, require_numbers, scores, unoptimised
 from model.runtime.reading import WORTH_A_LOOK, Reading
 from model.runtime.screen import Screen
+from model.runtime.student import Understudy
 from model.runtime.version import model_version
 from model.text.mentions import Scores
 from model.text.passage import Passage
 
-_NEAR = 0.25
+
+class Tier(NamedTuple):
+    encoder: Encoder
+    doubts: Callable[[NetworkOutput], bool]
+    """Whether the next tier has to read the passage again."""
+    is_student: bool = False
 
 
 class Engine:
@@ -36,6 +45,7 @@ class Engine:
         precision: Precision = Precision.AUTO,
         *,
         screen: bool = True,
+        student: bool = True,
         calendar: TradingCalendar = USUAL_CALENDAR,
         watched: Collection[str] = (),
     ) -> None:
@@ -51,76 +61,80 @@ class Engine:
         load_weights(self.network, weights, folder)
         self.network.to(self.device).eval().script_heads()
         self.screen = Screen.read(folder) if screen else None
+        understudy = Understudy.read(folder) if student and precision is Precision.AUTO else None
+        if understudy and not understudy.learned_from(folder):
+            raise ModelError(f"the student in {folder} learned from other weights: delete it, or run dlemc distil")
+        self.tiers = list(self._tiers(understudy))
+        """The quickest first."""
         setup = self.bert.fingerprint, self.bert.precision, f"screen {bool(self.screen)}", *added
         self.version = model_version(folder, *setup)
-        self.token_budget = token_budget(self.device)
-        self.parts_a_batch = 1 if self.device.type == "cpu" else 2
+        self.token_budget = token_budget(self.device, has_student=understudy is not None)
 
-    @torch.no_grad()
+    def _tiers(self, understudy: Understudy | None) -> Iterator[Tier]:
+        if understudy:
+            student = with_student(understudy, self.network, self.device)
+            yield Tier(
+                student, lambda output: is_unsure(output, self.manifest.thresholds, self.schema, self.watched), True
+            )
+        if self.bert.precision == "int8":
+            rounded = with_rounded_bert(self.bert, self.network)
+            yield Tier(rounded, lambda output: is_near_miss(output, self.manifest.thresholds, self.watched))
+        yield Tier(with_unrounded_bert(self.bert, self.network, self.device), lambda _: False)
+
     def detect(self, passages: Sequence[Passage]) -> list[Detection]:
-        with _unoptimised():
-            return self.network.detect(Batch(passages, self.device), torch.cat(self.bert.features(passages)))
+        return list(self.tiers[0].encoder.detect(passages))
 
     def advance(self, readings: Sequence[Reading]) -> None:
-        screened = {reading: windows for reading in readings if (windows := reading.to_screen)}
-        read = [reading for reading in readings if reading not in screened]
-        passes = iter(self.screen.passes(list(chain(*screened.values()))) if self.screen else ())
-        for reading, outcome in zip(read, self._read(read) if read else [], strict=True):
+        screened = {reading: clauses for reading in readings if (clauses := reading.to_screen)}
+        with _on_one_thread():
+            passes = iter(self.screen.passes(list(chain(*screened.values()))) if self.screen else ())
+        for reading, outcome in self._read([reading for reading in readings if reading not in screened]).items():
             if isinstance(outcome, Extraction):
                 reading.record_events(outcome)
             else:
                 reading.record_scan(outcome)
-        for reading, windows in screened.items():
-            reading.record_screening(list(islice(passes, len(windows))))
+        for reading, clauses in screened.items():
+            reading.record_screening(list(islice(passes, len(clauses))))
 
-    def _read(self, readings: Sequence[Reading]) -> list[Scores | Extraction]:
-        with _unoptimised():
-            return [
-                self._scan(detection) if reading.scanning else self._extract(reading, detection)
-                for reading, detection in zip(readings, self._detect_ahead([r.passage for r in readings]), strict=True)
-            ]
+    def _read(self, readings: Sequence[Reading]) -> dict[Reading, Scores | Extraction]:
+        outcomes: dict[Reading, Scores | Extraction] = {}
+        waiting: dict[Reading, Handover] = {reading: Handover(reading.passage) for reading in readings}
+        for encoder, doubts, is_student in self.tiers:
+            asked, waiting = waiting, {}
+            detections = encoder.detect([handover.passage for handover in asked.values()])
+            with unoptimised(), _on_one_thread(isinstance(encoder, ByWindow)):
+                for (reading, handover), of_part in zip(asked.items(), detections, strict=True):
+                    detection = handover.completed(of_part, self.network)
+                    if reading.scanning:
+                        outcomes[reading] = _promise(detection)
+                        continue
+                    reading.check_limit()
+                    output = examine(self.network, detection, self.schema, self.manifest.thresholds)
+                    if not (output and doubts(output)):
+                        outcomes[reading] = self._decode(reading, output)
+                    elif is_student:
+                        waiting[reading] = Handover.of_windows(detection, windows_that_matter(output))
+                    else:
+                        waiting[reading] = Handover(reading.passage)
+        return outcomes
 
-    def _detect_ahead(self, passages: Sequence[Passage]) -> Iterator[Detection]:
-        """A second thread feeds the GPU the next part of a batch, while the caller decodes the last."""
-        size = -(-len(passages) // self.parts_a_batch)
-        if size == len(passages):
-            yield from self.detect(passages)
-            return
-        with ThreadPoolExecutor(1) as feeder:
-            parts = [passages[start : start + size] for start in range(0, len(passages), size)]
-            yield from chain.from_iterable(feeder.map(self.detect, parts))
-
-    def _scan(self, detection: Detection) -> Scores:
-        require_numbers(detection.passage, detection.logits)
-        return scores(detection.logits.amax(1) - WORTH_A_LOOK)
-
-    def _extract(self, reading: Reading, detection: Detection) -> Extraction:
-        reading.check_limit()
-        extraction = self._decode(reading, detection)
-        if (
-            self._is_a_near_miss(extraction)
-            and (features := self.bert.unrounded_features(detection.passage)) is not None
-        ):
-            with torch.no_grad():
-                (exact,) = self.network.detect(Batch([detection.passage], self.device), features)
-            return self._decode(reading, exact)
-        return extraction
-
-    def _is_a_near_miss(self, extraction: Extraction) -> bool:
-        """Whether rounding to int8 may be what kept a watched type below its threshold."""
-        return any(
-            0 < self.manifest.thresholds.of_type(name) - confidence < _NEAR
-            for name, confidence in extraction.considered.items()
-            if name in self.watched
-        )
-
-    def _decode(self, reading: Reading, detection: Detection) -> Extraction:
-        output = examine(self.network, detection, self.schema)
+    def _decode(self, reading: Reading, output: NetworkOutput | None) -> Extraction:
         if output is None:
-            return Extraction(detection.passage.document.id, ())
+            return Extraction(reading.document.id, ())
         return decode(output, self.schema, self.manifest.thresholds, self.calendar, reading.tables)
 
 
-def _unoptimised() -> AbstractContextManager[None]:
-    """TorchScript's optimising executor recompiles for each new shape, and no two documents have the same one."""
-    return torch.jit.optimized_execution(False)  # type: ignore[attr-defined]
+def _promise(detection: Detection) -> Scores:
+    require_numbers(detection.passage, detection.logits)
+    return scores(detection.logits.amax(1) - WORTH_A_LOOK)
+
+
+@contextmanager
+def _on_one_thread(is_wanted: bool = True) -> Iterator[None]:
+    """The heads are too small to share out, and PyTorch's waiting threads would spin on the encoders' cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if is_wanted else threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

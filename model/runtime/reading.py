@@ -3,6 +3,8 @@
 import re
 from collections import deque
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -12,17 +14,18 @@ from numpy.typing import NDArray
 from model.decoding.events import with_masters
 from model.errors import DocumentRefused
 from model.events import Document, Extraction
-from model.text.passage import MARK, WINDOW_TOKENS, Passage
+from model.text.clauses import clauses_around
+from model.text.passage import MARK, WINDOW_TOKENS, Passage, window_texts
 from model.text.round_ups import items_of
-from model.text.tables import long_tables
+from model.text.tables import Table, long_tables
 
 WORTH_A_LOOK = -3.0
 """The detector's logit from which a type's arguments are sought, and the type is judged with them."""
 WINDOWS_A_STEP = 12
 """A longer document is first scanned for events in steps of this many windows."""
-WINDOWS_A_SCREENING = 256
-SCREEN_DISCOUNT = 32
-"""About how many tokens the screen reads in the time that BERT takes for one."""
+CLAUSES_A_SCREENING = 256
+SCREEN_DISCOUNT = 4
+"""About how many tokens the screen reads in the time that the student takes for one."""
 MOST_WINDOWS_EXAMINED = 40
 _HEADER_WINDOWS = 3
 MOST_ANNOUNCING_WINDOWS = MOST_WINDOWS_EXAMINED - _HEADER_WINDOWS - 2
@@ -32,8 +35,9 @@ _NEIGHBOURS = (1, -1, 2, 3, -2, 4, 5, 6)
 
 class Cues(NamedTuple):
     sure: re.Pattern[str]
-    """The watched types' words. BERT reads a window that has one, whatever the screen would make of it."""
+    """The watched types' words. The encoder reads a window that has one, whatever the screen would make of it."""
     possible: re.Pattern[str]
+    reach: int | None
 
 
 class Reading:
@@ -45,45 +49,46 @@ class Reading:
     `words` are those of all event types. Without a `screen` there is no screening.
     """
 
+    passage: Passage
+    """What the next step reads, once the screening is over."""
+
     def __init__(self, document: Document, words: re.Pattern[str], screen: Cues | None = None) -> None:
         self.document = document
         self.result: Extraction | None = None
-        self._words = words
-        self.tables = long_tables(document.body, words)
-        self.passage = self._whole = Passage.of(document, self.tables)
-        """What the next step reads, once the screening is over."""
-        self.windows = len(self._whole.window_starts)
         self.scanning = False
-        self._promise = np.zeros(self.windows, dtype=np.float32)
-        self._unscanned = self._whole.windows_with(screen.sure) if screen else list(range(self.windows))
-        self._unscreened = sorted({*self._whole.windows_with(screen.possible)} - {*self._unscanned}) if screen else []
-        self.windows_without_cue = self.windows - len(self._unscreened) - len(self._unscanned)
-        self.windows_screened_out = 0
-        self._items = deque([] if self.tables else items_of(document, words))
+        self.tables: Sequence[Table] = ()
+        self._words, self._screen = words, screen
+        self._has_sought_tables = False
         self._of_items: list[Extraction] = []
+        items = items_of(document, words)
+        self._items = deque([] if items and self._seek_tables() else items)
+        self._sift()
         if self._items:
             self._unscreened = []
             self.passage = Passage.of_item(document, *self._items.popleft())
-        else:
+        elif not self._unscreened:
             self._end_screening()
 
     @property
     def to_screen(self) -> list[str]:
-        """The windows of the next step, while there is screening to do."""
-        return [self._whole.window_text(window) for window in self._unscreened[:WINDOWS_A_SCREENING]]
+        """The clauses of the next step, while there is screening to do."""
+        return [clause for _, clause in self._unscreened[:CLAUSES_A_SCREENING]]
 
     @property
     def cost(self) -> int:
         """The tokens of the next step, or for a step of the screen as many as would take the same time."""
         if self._unscreened:
-            return int(self._whole.window_lengths[self._unscreened[:WINDOWS_A_SCREENING]].sum()) // SCREEN_DISCOUNT + 1
+            return sum(map(len, self.to_screen)) // SCREEN_DISCOUNT + 1
         return 0 if self.result else len(self.passage)
 
     def record_screening(self, passes: Sequence[bool]) -> None:
-        self._unscanned += [window for window, passed in zip(self._unscreened, passes, strict=False) if passed]
-        self.windows_screened_out += len(passes) - sum(passes)
+        passed = {window for window, _ in compress(self._unscreened, passes)} & self._suspected
+        self._suspected -= passed
+        self._unscanned += passed
         del self._unscreened[: len(passes)]
-        self._end_screening()
+        if not self._unscreened:
+            self.windows_screened_out = len(self._suspected)
+            self._end_screening()
 
     def record_scan(self, promise: NDArray[np.float32]) -> None:
         """Takes each token's best logit in the step just read, counted from the least that is worth a look."""
@@ -117,9 +122,46 @@ class Reading:
     def _is_short(self) -> bool:
         return self.windows <= WINDOWS_A_STEP + 1
 
+    @cached_property
+    def _whole(self) -> Passage:
+        return Passage.of(self.document, self.tables)
+
+    @cached_property
+    def _promise(self) -> NDArray[np.float32]:
+        return np.zeros(self.windows, dtype=np.float32)
+
+    def _sift(self) -> None:
+        texts, screen = window_texts(self.document, self.tables), self._screen
+        self._unscanned: list[int] = []
+        self._unscreened: list[tuple[int, str]] = []
+        """Clauses with a cue, each after its window's number."""
+        self._suspected: set[int] = set()
+        for window, text in enumerate(texts):
+            if not screen or screen.sure.search(text):
+                self._unscanned.append(window)
+            elif clauses := clauses_around(text, screen.possible, screen.reach):
+                self._unscreened += [(window, text[start:end]) for start, end in clauses]
+                self._suspected.add(window)
+        self.windows = len(texts)
+        self.windows_without_cue = self.windows - len(self._suspected) - len(self._unscanned)
+        self.windows_screened_out = 0
+
+    def _seek_tables(self) -> bool:
+        """Whether there are any. It is slow, so it waits until something has passed the screen."""
+        if not self._has_sought_tables:
+            self._has_sought_tables, self.tables = True, long_tables(self.document.body, self._words)
+        return bool(self.tables)
+
     def _end_screening(self) -> None:
-        is_worth_reading_whole = self._is_short and 2 * len(self._unscanned) >= self.windows
-        if not self._unscreened and not is_worth_reading_whole:
+        if self._unscanned and not self._has_sought_tables and self._seek_tables():
+            self._sift()
+            if self._unscreened:
+                return
+        if not self._unscanned:
+            self.result = Extraction(self.document.id, ())
+        elif self._is_short and 2 * len(self._unscanned) >= self.windows:
+            self.passage = self._whole
+        else:
             self._unscanned.sort()
             self._scan_on()
 

@@ -1,8 +1,8 @@
-"""Spares BERT the windows that cannot matter: first by cue words, then by a small network. It decides no event."""
+"""Drops the windows that cannot matter: by cue words, then by a small network that reads the clauses around them."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -12,25 +12,32 @@ from pydantic import BaseModel, ConfigDict
 from model.errors import ModelError
 from model.network.screen.spotter import Spotter
 from model.runtime.folder import SCREEN_FILE, SCREEN_WEIGHTS_FILE, write_weights
+from model.text.clauses import any_of
+
+_CLAUSES_REMEMBERED = 20_000
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 
 
 class ScreenSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     threshold: float
-    """The spotter's probability from which a window goes on to BERT."""
+    """The spotter's probability from which a clause's window is read."""
     cues: list[str]
     """A window that holds none of these goes no further."""
+    reach: int | None = None
+    """How many characters the spotter reads to either side of a cue. None is the whole window."""
 
     @property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(re.escape, self.cues)))
+        return any_of(self.cues)
 
 
 @dataclass(frozen=True)
 class Screen:
     settings: ScreenSettings
     spotter: Spotter
+    _verdicts: dict[str, bool] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -48,6 +55,12 @@ class Screen:
         write_weights(folder, self.spotter, SCREEN_WEIGHTS_FILE)
         (folder / SCREEN_FILE).write_text(self.settings.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
-    def passes(self, windows: Sequence[str]) -> list[bool]:
-        """A NaN passes, so that BERT decides."""
-        return [not chance < self.settings.threshold for chance in self.spotter.chances(windows)]
+    def passes(self, clauses: Sequence[str]) -> list[bool]:
+        """Notices share their formulas, so verdicts are remembered. A NaN passes, and the full network decides."""
+        if len(self._verdicts) > _CLAUSES_REMEMBERED:
+            self._verdicts.clear()
+        texts = [clause.translate(_DIGITS_ALIKE) for clause in clauses]
+        new = [text for text in dict.fromkeys(texts) if text not in self._verdicts]
+        for text, chance in zip(new, self.spotter.chances(new), strict=True):
+            self._verdicts[text] = not chance < self.settings.threshold
+        return [self._verdicts[text] for text in texts]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Self
 
 import numpy as np
@@ -40,6 +41,22 @@ def window_bounds(folded: str) -> Iterator[tuple[int, int]]:
     yield start, len(folded)
 
 
+def _windows_of(spaced: str) -> list[str]:
+    folded = spaced.replace("\n", "").replace(" ", "")
+    return [MARK + folded[start:end] for start, end in window_bounds(folded)]
+
+
+def _fields(document: Document, tables: Sequence[Table]) -> list[str]:
+    if not document.body.strip():
+        return [document.title]
+    return [document.title, without_unread_rows(document.body, tables) if tables else document.body]
+
+
+def window_texts(document: Document, tables: Sequence[Table] = ()) -> list[str]:
+    """Those of `Passage.of`, without the cost of the map back, which most documents never need."""
+    return [window for field in _fields(document, tables) for window in _windows_of(field.translate(FOLDING))]
+
+
 def _read_field(text: str) -> tuple[str, Indices, Indices]:
     spaced = text.translate(FOLDING)
     points = code_points(spaced)
@@ -47,11 +64,22 @@ def _read_field(text: str) -> tuple[str, Indices, Indices]:
     origins = np.flatnonzero(~breaks & (points != ord(" ")))
     after_break = np.diff(np.cumsum(breaks)[origins], prepend=0) > 0
     gaps = np.where(after_break, LINE_BREAK, np.where(np.diff(origins, prepend=-1) > 1, SPACE, NO_GAP))
-    folded = spaced.replace("\n", "").replace(" ", "")
-    bounds = list(window_bounds(folded))
-    starts = [start for start, _ in bounds]
-    marked = "".join(MARK + folded[start:end] for start, end in bounds)
-    return marked, np.insert(origins, starts, -1), np.insert(gaps, starts, NO_GAP)
+    windows = _windows_of(spaced)
+    starts = [0, *accumulate(len(window) - 1 for window in windows[:-1])]
+    return "".join(windows), np.insert(origins, starts, -1), np.insert(gaps, starts, NO_GAP)
+
+
+@dataclass(frozen=True)
+class Window:
+    """All that an encoder sees at once, so equal windows need reading only once."""
+
+    text: str
+    _gaps: bytes
+    in_title: bool
+
+    @property
+    def gaps(self) -> Indices:
+        return np.frombuffer(self._gaps, dtype=np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +97,7 @@ class Passage:
     @classmethod
     def of(cls, document: Document, tables: Sequence[Table] = ()) -> Self:
         """Without the unread rows of `tables`."""
-        fields = [_read_field(document.title)]
-        if document.body.strip():
-            fields.append(_read_field(without_unread_rows(document.body, tables) if tables else document.body))
-        texts, origins, gaps = zip(*fields, strict=True)
+        texts, origins, gaps = zip(*map(_read_field, _fields(document, tables)), strict=True)
         return cls(document, "".join(texts), np.concatenate(origins), np.concatenate(gaps), len(texts[0]))
 
     @classmethod
@@ -92,13 +117,14 @@ class Passage:
     def window_lengths(self) -> Indices:
         return np.diff(self.window_starts, append=len(self))
 
+    @cached_property
+    def windows(self) -> list[Window]:
+        bounds = pairwise([*self.window_starts.tolist(), len(self)])
+        return [Window(self.text[a:b], self.gaps[a:b].tobytes(), a < self.title_end) for a, b in bounds]
+
     def window_text(self, window: int) -> str:
         start = self.window_starts[window]
         return self.text[start : start + self.window_lengths[window]]
-
-    def windows_with(self, pattern: re.Pattern[str]) -> list[int]:
-        places = [match.start() for match in pattern.finditer(self.text)]
-        return np.unique(np.searchsorted(self.window_starts, places, side="right") - 1).tolist()  # type: ignore[no-any-return]
 
     def excerpt(self, windows: Sequence[int]) -> "Passage":
         """The title's first window and the given ones, in their order in the document."""

@@ -64,6 +64,7 @@ def without_unread_rows(body: str, tables: Iterable[Table]) -> str:
 class _Text:
     def __init__(self, folded: str, words: re.Pattern[str]) -> None:
         self._text, self._words = folded, words
+        self._kinds: dict[str, str] = {}
 
     def lines(self) -> Iterator[Row]:
         for line in _LINE.finditer(self._text):
@@ -118,7 +119,12 @@ class _Text:
         return tuple(cell.span() for cell in pattern.finditer(self._text, start, end))
 
     def _kind(self, cell: Range) -> str:
-        text = "".join(self._text[cell[0] : cell[1]].split())
+        text = self._text[cell[0] : cell[1]]
+        if text not in self._kinds:
+            self._kinds[text] = self._kind_of("".join(text.split()))
+        return self._kinds[text]
+
+    def _kind_of(self, text: str) -> str:
         if self._words.search(text) or _HEADING.search(text) or _REMARK.fullmatch(text):
             return re.sub(r"\d+", "0", text)
         if _DAY.search(text):

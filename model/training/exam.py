@@ -32,7 +32,9 @@ class Exam:
 
     @torch.no_grad()
     def score(self, network: Network) -> Report:
-        detections = (one for batch, features in self._batches for one in network.detect(batch, features))
+        detections = (
+            one for batch, read in self._batches for one in network.detect(batch, network.encode(batch, read))
+        )
         return score(self._notices, [self._events(network, detection) for detection in detections], self._schema)
 
     def _events(self, network: Network, detection: Detection) -> Sequence[Event]:

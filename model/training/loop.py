@@ -132,7 +132,8 @@ class Training:
         means: dict[str, float] = defaultdict(float)
         for start in range(0, len(queue), plan.batch_size):
             batch, features = zip(*queue[start : start + plan.batch_size], strict=True)
-            detections = self.network.detect(Batch([e.passage for e in batch], self.device), torch.cat(features))
+            passages = Batch([example.passage for example in batch], self.device)
+            detections = self.network.detect(passages, self.network.encode(passages, torch.cat(features)))
             total = torch.zeros((), device=self.device)
             for detection, example in zip(detections, batch, strict=True):
                 for name, loss in joint_loss(self.network, detection, example, self.schema).items():

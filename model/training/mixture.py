@@ -17,7 +17,7 @@ from model.training.generator import Issuer, generate
 from model.training.noise import roughen
 from model.training.swaps import disguise
 
-_ORDINARY_SHARE = 0.16
+_ORDINARY_SHARE, _UNLABELLED_SHARE = 0.16, 0.45
 _IN_A_DIGEST, _AMONG_NAMES = 0.1, 0.1
 """Shares of the drawn notices that are fit to be items of a round-up."""
 
@@ -31,6 +31,8 @@ class Mixture:
     generated_share: float = 0.0
     rehearsed: Sequence[Notice] = ()
     """Notices that the model has learned before. They take two thirds of the generator's share."""
+    unlabelled: Sequence[Notice] = ()
+    """Their events are unknown, so they serve only where a model gives the answers."""
     most_windows: int = 5
     """A longer notice is abridged."""
     _cues: re.Pattern[str] = field(init=False)
@@ -49,7 +51,7 @@ class Mixture:
         if self.ordinary and chance < _ORDINARY_SHARE:
             with_body = max(rng.choices(self.ordinary, k=3), key=lambda notice: bool(notice.body))
             passage = Passage.of(with_body.document)
-            return align(passage.excerpt(self.telling_windows(passage, rng, 1)), [], self.schema, with_body.unlabelled)
+            return align(passage.excerpt(self._telling_windows(passage, rng, 1)), [], self.schema, with_body.unlabelled)
         is_built_in = chance >= 1 - self.generated_share
         if is_built_in and (not self.rehearsed or rng.random() < 1 / 3):
             notice = Notice.model_validate(generate(rng, self.issuers) | {"unlabelled": market_types()})
@@ -60,6 +62,12 @@ class Mixture:
             notice = self._among_others(notice, rng)
         notice = roughen(notice, rng, self._fillers, self._titles)
         return align(self._abridge(notice, rng), notice.events, self.schema, notice.unlabelled)
+
+    def draw_passage(self, rng: random.Random) -> Passage:
+        if not self.unlabelled or rng.random() >= _UNLABELLED_SHARE:
+            return self.draw(rng).passage
+        passage = Passage.of(rng.choice(self.unlabelled).document)
+        return passage.excerpt(self._telling_windows(passage, rng, 2))
 
     def _among_others(self, notice: Notice, rng: random.Random) -> Notice:
         chance = rng.random()
@@ -84,9 +92,9 @@ class Mixture:
             for forms in label.arguments.values():
                 needed += [span[0] for form in forms if (span := next(occurrences(passage, form), None))]
         windows = np.searchsorted(passage.window_starts, needed, side="right") - 1
-        return passage.excerpt([*windows.tolist(), *self.telling_windows(passage, rng, 2)])
+        return passage.excerpt([*windows.tolist(), *self._telling_windows(passage, rng, 2)])
 
-    def telling_windows(self, passage: Passage, rng: random.Random, count: int) -> list[int]:
+    def _telling_windows(self, passage: Passage, rng: random.Random, count: int) -> list[int]:
         return rng.choices(range(len(passage.window_starts)), self.window_weights(passage), k=count)
 
     def window_weights(self, passage: Passage) -> list[float]:

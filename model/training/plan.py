@@ -1,11 +1,15 @@
 """What a training run is asked to do, and what it tells of each round."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict
 
 from model.network.config import NetworkConfig
 from model.training.metrics import Report
+
+Track = Callable[[range, str], Iterable[int]]
+"""Wraps a loop, with its name, as a progress bar does."""
 
 _NOISE = 0.5
 """Points of F1: about two borderline events among the built-in notices."""
@@ -26,6 +30,19 @@ class Plan(BaseModel):
     """The share by which each step draws a model that is trained further back towards its start."""
     validate_every: int = 10
     seed: int = 0
+
+
+class Course(BaseModel):
+    """A student's shape, and how long it learns."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    width: int = 192
+    layers: int = 6
+    sheets: int = 30
+    """Of 400 passages that BERT reads."""
+    feature_rounds: int = 10
+    head_rounds: int = 10
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
-"""Training, calibration and screening from files, for the commands. Importing this does not import torch."""
+"""Training, calibration and distillation from files, for the commands. Importing this does not import torch."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from model.errors import DataError, ModelError
+from model.events import Document
 from model.network.config import NetworkConfig
 from model.schema import Schema, built_in, market_types
 from model.thresholds import Thresholds
@@ -12,14 +13,14 @@ from model.training.calibration import Trial, calibrate
 from model.training.data import Notice, split_off
 from model.training.files import Warn, read_notices
 from model.training.mixture import Mixture
-from model.training.plan import Plan
+from model.training.plan import Course, Plan, Track
 from model.training.schema_file import read_schema
 from model.training.tables import read_issuers
 from model.training.written import written_notices
 
 if TYPE_CHECKING:
-    from model.training.distillation import ScreenReport, Track
     from model.training.loop import Training
+    from model.training.screen.run import ScreenReport
 
 _USUAL_SHARE, _REHEARSING_SHARE = 0.3, 0.65
 _MOST_DRAWS_OF_A_NOTICE = 30
@@ -114,25 +115,60 @@ def screen_folder(
     files: Sequence[Path],
     ordinary: Sequence[Path],
     *,
+    unlabelled: Sequence[Document] = (),
     issuers: Path | None = None,
     generated: float = 0.0,
     draws: int = 4000,
     steps: int = 1500,
     device: str = "auto",
     encoder: str | None = None,
-    track: "Track" = lambda loop, _: loop,
+    track: Track = lambda loop, _: loop,
 ) -> "ScreenReport":
     """Distils a screen from the model, and saves it in the model's folder."""
     from model.runtime.engine import Engine
-    from model.training.distillation import distil
+    from model.training.screen.run import distil
 
     engine = Engine(folder, device, encoder, screen=False)
     mixture = _mixture(engine.schema, read_notices(files, engine.schema), ordinary, issuers, generated)
+    mixture.unlabelled = _without_labels(unlabelled)
     if min(len(mixture.labelled), len(mixture.ordinary)) < 2:
         raise DataError("a screen needs at least two labelled notices and two ordinary ones")
     screen, report = distil(engine, mixture, draws, steps, track)
     screen.write(folder)
     return report
+
+
+def distil_folder(
+    folder: Path,
+    files: Sequence[Path],
+    work: Path,
+    course: Course,
+    *,
+    unlabelled: Sequence[Document] = (),
+    ordinary: Sequence[Path] = (),
+    issuers: Path | None = None,
+    generated: float = 0.0,
+    device: str = "auto",
+    encoder: str | None = None,
+    track: Track = lambda loop, _: loop,
+) -> None:
+    """Distils a student from the model, and saves it in the model's folder. A run that stopped in `work` goes on."""
+    from model.runtime.engine import Engine
+    from model.runtime.student import digest_of_weights
+    from model.training.student.run import school, write_lessons
+
+    engine = Engine(folder, device, encoder, screen=False, student=False)
+    mixture = _mixture(engine.schema, read_notices(files, engine.schema), ordinary, issuers, generated)
+    mixture.unlabelled = _without_labels(unlabelled)
+    if not mixture.labelled:
+        raise DataError("a student needs at least one labelled notice")
+    work = work / digest_of_weights(folder)
+    try:
+        work.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ModelError(f"cannot make the folder {work}: {error.strerror}") from error
+    lessons = write_lessons(engine, mixture, work, course.sheets, track)
+    school(folder, engine, lessons, course, work / "checkpoint.pt", track).write(folder)
 
 
 def _mixture(
@@ -144,6 +180,10 @@ def _mixture(
     if eventful := next((notice for notice in negatives if notice.events), None):
         raise DataError(f"ordinary notices must have no events, but {eventful.id} has one")
     return Mixture(schema, labelled, negatives, read_issuers(issuers) if issuers else [], generated)
+
+
+def _without_labels(documents: Sequence[Document]) -> list[Notice]:
+    return [Notice(title=one.title, body=one.body, published=one.published, events=[]) for one in documents]
 
 
 def _has_built_in_types(schema: Schema) -> bool:

@@ -15,6 +15,7 @@ from monitor.cli.collect import collect
 from monitor.cli.console import console
 from monitor.cli.dead_letters import dead_letters
 from monitor.cli.demo import demo
+from monitor.cli.distil import distil
 from monitor.cli.doctor import doctor
 from monitor.cli.evaluate import evaluate
 from monitor.cli.events import events
@@ -94,6 +95,7 @@ app.command()(extract)
 app.command()(label)
 app.command()(train)
 app.command()(calibrate)
+app.command()(distil)
 app.command()(screen)
 app.command()(evaluate)
 

@@ -23,6 +23,9 @@ FilesArgument = Annotated[
 ]
 ModelOption = Annotated[Path | None, typer.Option(help="A trained model's folder. [default: DLEMC_MODEL, or ours]")]
 DeviceOption = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. [default: DLEMC_DEVICE, or auto]")]
+UnlabelledOption = Annotated[
+    list[Path] | None, typer.Option(help="Announcements from your feed, in any form that `dlemc extract` reads.")
+]
 
 
 def settings_with(model: Path | None, device: str | None = None) -> "Settings":

@@ -52,7 +52,7 @@ def _open_browser(address: str) -> None:
 
 
 async def _run_daemon(log: Path) -> None:
-    """The console is still of use without it, as when BERT cannot be downloaded."""
+    """The console is still of use without it, as when DLEMC_MODEL names no model."""
     with log.open("wb") as output:
         # -P, because the user's folder may hold a `model` or a `monitor` of their own.
         command = sys.executable, "-P", "-m", "monitor", "run"

@@ -60,7 +60,7 @@ async def run_demo(sandbox: Sandbox, announcements: Sequence[Announcement]) -> N
     async with Database(settings) as database:
         await database.attempt(migrate.upgrade)
         await kafka.create_topics(settings, schema.types, partitions=1)
-        tell("Starting the daemon. The first time, it downloads BERT (about 400 MB).")
+        tell("Starting the daemon.")
         async with _running_daemon(settings, sandbox.folder / "daemon.log") as daemon:
             async with subscribe(settings, schema.types, from_start=True) as alerts:
                 await publisher.publish(settings, distinct)

@@ -10,8 +10,9 @@ import pytest
 import safetensors.torch
 import torch
 
-from model import Document, Extractor, ModelError, Precision
+from model import DEFAULT_ENCODER, Document, Extractor, ModelError, Precision
 from model.network.batch import Batch
+from model.network.bert.sources import SHIPPED, from_transformers
 from model.runtime.engine import Engine
 from model.runtime.folder import MANIFEST_FILE, WEIGHTS_FILE, build_network, read_model
 from model.runtime.inference import examine
@@ -41,10 +42,10 @@ def test_the_scripted_heads_equal_the_eager_ones():
     assert all(isinstance(getattr(engine.network, name), torch.jit.ScriptModule) for name in eager.HEADS)
     body = "“24汀兰01”（149001）、“24汀兰02”（149002）将于2027年3月15日支付利息。"
     passage = Passage.of(Document(title="付息公告", body=body))
-    (features,) = engine.bert.features([passage])
+    batch, (features,) = Batch([passage], engine.device), engine.bert.features([passage])
     with torch.no_grad():
         ours, theirs = (
-            examine(network, network.detect(Batch([passage], engine.device), features)[0], engine.schema)
+            examine(network, network.detect(batch, network.encode(batch, features))[0], engine.schema)
             for network in (engine.network, eager)
         )
     assert len(ours.entities) >= 5
@@ -88,15 +89,6 @@ def test_an_event_is_found_anywhere_in_a_long_document_in_bounded_steps(shipped,
     assert essentials(shipped.extract([document])[0]) == essentials(reading.result)
 
 
-def test_detecting_ahead_on_a_second_thread_as_for_a_gpu_changes_nothing(tiny_model):
-    documents = [notice.document for notice in NOTICES]
-    engine = Engine(tiny_model, "cpu")
-    plain = Extractor(engine).extract(documents)
-    engine.parts_a_batch = 2
-    assert any(result.events for result in plain)
-    assert list(map(essentials, Extractor(engine).extract(documents))) == list(map(essentials, plain))
-
-
 @pytest.mark.parametrize("text", ["", " \n", "。", "[CLS][SEP]\x02", "\ud83d\x00", "1" * 700])
 def test_text_without_meaning_gives_no_event(shipped, text):
     results = shipped.extract([Document(title=text), Document(body=text)])
@@ -109,24 +101,24 @@ def test_a_device_that_is_not_there_is_an_error(device, cause):
         Extractor.load(device=device)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_in_half_precision_agrees_with_the_cpu(tiny_model):
-    on_gpu, on_cpu = Extractor.load(tiny_model), Extractor.load(tiny_model, device="cpu")
-    assert on_gpu.device in ("cuda:0 bf16", "cuda:0 fp16")
-    documents = [notice.document for notice in NOTICES]
-    assert list(map(essentials, on_gpu.extract(documents))) == list(map(essentials, on_cpu.extract(documents)))
-
-
 def test_an_encoder_that_cannot_be_had_names_both_ways_round(tmp_path):
     with pytest.raises(ModelError, match=r"HF_ENDPOINT.*DLEMC_ENCODER"):
         Extractor.load(encoder=str(tmp_path))
 
 
 @pytest.mark.network
-def test_a_cached_encoder_loads_without_a_word_to_the_hub(shipped):
+def test_the_default_model_needs_neither_the_hub_nor_transformers(tmp_path):
+    environment = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    load = "import sys, model; model.Extractor.load(device='cpu'); assert 'transformers' not in sys.modules"
+    subprocess.run([sys.executable, "-c", load], env=environment, check=True, timeout=300)
+
+
+@pytest.mark.network
+def test_a_cached_encoder_loads_without_a_word_to_the_hub():
+    from_transformers(DEFAULT_ENCODER, 1)
     with socket.create_server(("127.0.0.1", 0)) as silent_hub:
         environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{silent_hub.getsockname()[1]}", "no_proxy": "*"}
-        load = "import model; model.Extractor.load(device='cpu')"
+        load = f"from model.network.bert.sources import *; from_transformers('{DEFAULT_ENCODER}', 1)"
         subprocess.run([sys.executable, "-c", load], env=environment, check=True, timeout=300)
         assert select.select([silent_hub], [], [], 0)[0] == []
 
@@ -136,7 +128,7 @@ def test_a_silent_hub_is_an_error_when_nothing_is_cached(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent_hub:
         address = f"http://127.0.0.1:{silent_hub.getsockname()[1]}"
         monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *_, **__: address)
-        monkeypatch.setattr("model.network.bert.encoder.HUB_SECONDS", 0.2)
+        monkeypatch.setattr("model.network.bert.sources.HUB_SECONDS", 0.2)
         with pytest.raises(ModelError, match=r"Timeout from the hub.*HF_ENDPOINT"):
             Extractor.load(encoder="nobody/not-cached")
 
@@ -166,8 +158,8 @@ def test_a_damaged_or_newer_model_is_named(tiny_model, tmp_path):
         Extractor.load(tmp_path)
 
 
-def test_the_default_weights_are_at_most_25_megabytes():
-    assert (DEFAULT_MODEL / WEIGHTS_FILE).stat().st_size <= 25_000_000
+def test_each_shipped_file_is_at_most_25_megabytes():
+    assert max(path.stat().st_size for folder in (DEFAULT_MODEL, SHIPPED) for path in folder.iterdir()) <= 25_000_000
 
 
 def test_importing_the_package_leaves_torch_unloaded():

@@ -1,46 +1,63 @@
 import pytest
 import torch
+import transformers
 
 from model import DEFAULT_ENCODER, Document, Precision
 from model.network.bert.encoder import Bert
+from model.network.bert.padded import PaddedLayers, middle_and_top, padded_batches
+from model.network.bert.sources import from_transformers, load_pretrained
 from model.text.passage import Passage
-from tests.model.tiny import NOTICES
+from tests.model.tiny import NOTICES, make_bert
+
+pytestmark = pytest.mark.network
 
 CPU = torch.device("cpu")
-PASSAGES = [Passage.of(notice.document) for notice in NOTICES]
+PASSAGES = [Passage.of(notice.document) for notice in NOTICES] + [Passage.of(Document(title="ETF (b2) 𠀀，A股"))]
 
 
 @pytest.fixture(scope="module")
 def quick():
-    bert = Bert(DEFAULT_ENCODER, 4, CPU)
-    if bert.precision != "int8":
-        pytest.skip("needs an x86 processor with AVX2")
-    return bert
+    return Bert(DEFAULT_ENCODER, 4, CPU)
 
 
-def test_int8_features_are_within_a_tenth_of_those_of_transformers(quick):
-    exact = Bert(DEFAULT_ENCODER, 4, CPU, Precision.FP32)
-    assert exact.precision == "fp32"
-    for ours, theirs in zip(quick.features(PASSAGES), exact.features(PASSAGES), strict=True):
-        assert (ours - theirs).norm() < 0.1 * theirs.norm()
+@pytest.fixture(scope="module")
+def originals():
+    """The features that transformers gives, with the hub's weights."""
+    original, features = from_transformers(DEFAULT_ENCODER, 4), []
+    for passage in PASSAGES:
+        windows = [[*original.vocabulary.ids(w.text, w.gaps), original.vocabulary.separator] for w in passage.windows]
+        levels = [original.on(CPU, torch.float32)(torch.tensor([ids]), None) for ids in windows]
+        features.append(torch.cat([torch.cat(middle_and_top(own), -1)[0, :-1] for own in levels]).detach())
+    return features
+
+
+@pytest.mark.parametrize(("precision", "name", "share"), [("auto", "int8", 0.1), ("fp32", "fp32", 0.03)])
+def test_the_shipped_layers_give_nearly_the_features_of_the_hubs(originals, precision, name, share):
+    bert = Bert(DEFAULT_ENCODER, 4, CPU, Precision(precision))
+    assert bert.precision == name
+    for ours, theirs in zip(bert.features(PASSAGES), originals, strict=True):
+        assert (ours - theirs).norm() < share * theirs.norm()
 
 
 def test_int8_features_do_not_depend_on_the_other_windows_of_a_call(quick):
-    windows = [torch.from_numpy(window) for passage in PASSAGES for window in quick.windows(passage)]
-    with torch.no_grad():
-        for together, window in zip(quick.layers(windows), windows, strict=True):
-            assert torch.equal(together, quick.layers([window])[0])
+    for together, passage in zip(quick.features(PASSAGES), PASSAGES, strict=True):
+        assert torch.equal(together, quick.features([passage])[0])
 
 
-def test_a_repeated_window_is_computed_once_and_memory_is_bounded(tiny_config):
-    bert, computed = Bert(tiny_config.encoder, 1, CPU), []
-    layers = bert.layers
-    bert.layers = lambda windows: computed.extend(windows) or layers(windows)
-    first, again = bert.features([PASSAGES[0], PASSAGES[0]])
-    assert torch.equal(first, again)
-    assert torch.equal(bert.features(PASSAGES[:1])[0], first)
-    assert len(computed) == 2
+def test_a_gpu_gets_few_shapes_and_their_padding_changes_nothing(quick):
+    shapes = {shape[1:] for count in range(1, 400) for shape in padded_batches(range(2, 202, 400 // count), "cuda")}
+    assert {columns for _, columns in shapes} == set(range(32, 225, 32))
+    assert {rows for rows, _ in shapes} <= {1, 2, 4, 8, 16, 32}
+    windows = [quick.ids(window) for passage in PASSAGES for window in passage.windows]
+    layers = load_pretrained(DEFAULT_ENCODER, 1).plain
+    torch.testing.assert_close(
+        *(PaddedLayers(layers, CPU, kind)(windows) for kind in ("cuda", "cpu")), atol=1e-4, rtol=0
+    )
 
-    bert.features([Passage.of(Document(title=str(number))) for number in range(100)])
-    bert.features(PASSAGES[:1])
-    assert len(computed) == 2 + 100 + 2
+
+def test_another_architecture_runs_as_transformers_runs_it(tmp_path):
+    words = transformers.AutoConfig.from_pretrained(make_bert(tmp_path)).vocab_size
+    config = transformers.ElectraConfig(vocab_size=words, embedding_size=8, hidden_size=16, num_hidden_layers=1)
+    transformers.ElectraModel(config).save_pretrained(tmp_path)
+    bert = Bert(str(tmp_path), 1, CPU)
+    assert (bert.precision, bert.features(PASSAGES[:1])[0].shape) == ("fp32", (len(PASSAGES[0]), 32))

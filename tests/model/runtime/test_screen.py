@@ -9,13 +9,15 @@ from model import DEFAULT_MODEL, Document, Extractor, ModelError
 from model.network.screen.crf import Crf
 from model.network.screen.spotter import Spotter
 from model.runtime.folder import SCREEN_FILE, SCREEN_WEIGHTS_FILE
+from model.runtime.screen import Screen
+from model.text.clauses import any_of, clauses_around
 from model.training import Notice, screen_folder, write_notices
-from model.training.cues import choose_cues
 from model.training.generator import generate
+from model.training.screen.cues import choose_cues
 from tests.model.tiny import NOTICES
 
 QUIET = "第{}条 双方应当按照约定的进度交付设备，并在验收合格后结清相应款项。\n"
-CUED = "本次股权转让不构成上市公司的重大资产重组，标的公司将在{}日内办理工商变更登记。\n"
+CUED = "本次股权转让不构成重大资产重组，标的公司的英文名称及第{}项品名见附件。\n"
 HALT = "证券代码：600991。因筹划重大事项，本公司股票自2027年3月9日开市起停牌。\n"
 
 
@@ -58,6 +60,33 @@ def test_cues_follow_the_clauses_and_shun_what_ordinary_text_has():
     clauses = [f"公司{name}质押" for name in "甲乙丙丁戊己"]
     assert choose_cues(clauses, ["公司召开会议"] * 10) == ["质押"]
     assert choose_cues(clauses, ["公司召开会议"] * 10, given=["解押", "会议"]) == ["解押", "质押"]
+
+
+def test_a_common_word_is_not_made_a_cue_for_a_few_stray_clauses():
+    clauses = [f"{name}质押" for name in "甲乙丙丁戊己庚辛壬癸" * 50] + [f"{name}证券" for name in "子丑寅卯"]
+    assert {"质押", "证券"}.intersection(choose_cues(clauses, ["证券代码", "召开会议"] * 10)) == {"质押"}
+
+
+@pytest.mark.parametrize(
+    ("window", "reach", "clauses"),
+    [
+        ("\x02一二三四质押五六七八", 2, ["三四质押五六"]),
+        ("\x02质押。另有解除质押;完", 9, ["质押。", "另有解除质押;"]),
+        ("\x02甲质押乙质押丙丁戊", 2, ["甲质押乙质押丙丁"]),
+        ("\x02甲。质押。乙", None, ["\x02甲。质押。乙"]),
+        ("\x02召开会议", None, []),
+    ],
+)
+def test_the_spotter_reads_the_clause_around_a_cue_or_for_a_released_screen_the_window(window, reach, clauses):
+    assert [window[start:end] for start, end in clauses_around(window, any_of(["质押", "质权"]), reach)] == clauses
+
+
+def test_a_repeated_clause_is_screened_once_whatever_its_numbers():
+    screen, asked = Screen.read(DEFAULT_MODEL), []
+    chances = screen.spotter.chances
+    screen.spotter.chances = lambda texts: asked.extend(texts) or chances(texts)
+    assert screen.passes(["自3月9日起上市", "的上市规则", "自4月8日起上市"]) == [True, False, True]
+    assert (screen.passes(["的上市规则"]), len(asked)) == ([False], 2)
 
 
 def test_text_without_a_cue_is_done_before_any_network_runs(shipped):

@@ -1,10 +1,12 @@
 """A type that the user adds to the watched ones gets their safeguards."""
 
 import shutil
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
-from model import DEFAULT_MODEL, Document, Extraction, Extractor
+from model import DEFAULT_MODEL, Document, Extractor
 from model.runtime.engine import Engine
 from model.runtime.folder import SCREEN_FILE
 
@@ -25,6 +27,9 @@ def test_screen_passes_its_words_and_the_version_tells_so(tmp_path):
 
 def test_its_near_miss_is_read_again(tiny_model):
     usual, narrower, wider = (Engine(tiny_model, "cpu", watched=types) for types in ([], ["suspension"], ["listing"]))
-    near = Extraction("a", (), {"listing": usual.manifest.thresholds.of_type("listing") - 0.1})
-    assert (usual._is_a_near_miss(near), wider._is_a_near_miss(near)) == (False, True)
+    thresholds = usual.manifest.thresholds
+    near = SimpleNamespace(
+        types=["listing"], announced=np.array([thresholds.logit(thresholds.of_type("listing") - 0.1)])
+    )
+    assert (usual.tiers[0].doubts(near), wider.tiers[0].doubts(near)) == (False, True)
     assert (narrower.watched, narrower.version) == (usual.watched, usual.version)

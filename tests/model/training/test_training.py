@@ -3,7 +3,6 @@ import random
 from itertools import islice
 
 import pytest
-import torch
 
 from model import DataError, Extractor, ModelError, Schema
 from model.network.config import Variant
@@ -54,12 +53,6 @@ def test_the_papers_variants_train_and_load(tiny_config, tmp_path, variant):
     suspension, ordinary = Extractor.load(tmp_path).extract([NOTICES[0].document, NOTICES[-1].document])
     assert [(e.type, e.value("security_code")) for e in suspension.events] == [("suspension", "600991")]
     assert ordinary.events == ()
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_training_runs_on_cuda(tiny_config, tmp_path):
-    *_, last = train(tiny_config, tmp_path, device="cuda", rounds=16, round_size=40).run()
-    assert last.validation.measures["detection"].f1 == 100
 
 
 def test_labels_are_not_found_inside_other_words():

@@ -1,0 +1,1 @@
+"""Distils the screen, which spares the encoder the text that cannot matter."""

@@ -1,0 +1,1 @@
+"""Distils a small encoder that stands in for BERT."""
