@@ -38,19 +38,14 @@ COPY . .
 RUN uv pip install --no-deps . \
     && python -m compileall -q -f -j 0 --invalidation-mode checked-hash /opt/dlemc/env/lib/python3.13
 
-# One extraction downloads BERT, and shows that the installed model works.
-ARG HF_ENDPOINT=https://huggingface.co
-RUN HF_HOME=/opt/dlemc/huggingface dlemc extract --json monitor/sandbox/announcements.jsonl >/dev/null \
-    && chmod -R a+rX /opt/dlemc/huggingface
+# The installed model works, and needs no hub.
+RUN HF_HUB_OFFLINE=1 dlemc extract --json monitor/sandbox/announcements.jsonl >/dev/null
 
 
 FROM ${BASE}
 RUN useradd --uid 10001 --create-home dlemc
-COPY --from=build /opt/dlemc/huggingface /opt/dlemc/huggingface
 COPY --from=build /opt/dlemc/env /opt/dlemc/env
 ENV PATH=/opt/dlemc/env/bin:$PATH \
-    HF_HOME=/opt/dlemc/huggingface \
-    HF_HUB_OFFLINE=1 \
     DLEMC_HTTP_HOST=0.0.0.0 \
     DLEMC_HTTP_PORT=9464
 USER 10001

@@ -23,7 +23,7 @@ RATE ?= 6e-4
 BLEND ?= 0.3
 WORK ?= runs/default
 
-.PHONY: help install servers demo console test test-fast soak bench weights lint format schema lock check-install check-image
+.PHONY: help install servers demo console test test-fast soak bench weights lint format schema lock check-install check-image check-gpu
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -78,6 +78,10 @@ check-install: servers ## Install from a wheel and from a git URL outside the ch
 
 check-image: servers ## Build the container image and run a daemon in it; ARGS goes to python -m scripts.check_image
 	$(BIN)/python -m scripts.check_image $(ARGS)
+
+check-gpu: install ## On a machine with a GPU: print its benchmark, and run the CUDA tests; ARGS goes to python -m benchmarks.gpu
+	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.gpu $(ARGS)
+	HF_HUB_OFFLINE=1 $(BIN)/pytest tests/model/runtime/test_cuda.py
 
 $(BIN)/uv:
 	$(if $(PYTHON),,$(error Python 3.11, 3.12 or 3.13 is needed. Name one with: make PYTHON=/path/to/python3))

@@ -1,88 +1,89 @@
-"""BERT's speed: the paper's way, ONNX Runtime's, and ours."""
+"""Our encoders against the same layers as ONNX Runtime's own tools export, fuse and quantise them."""
 
-import random
 import tempfile
-import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import onnxruntime
 import torch
-import transformers
+from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.transformers.optimizer import optimize_model
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
+from benchmarks.figures import Figure
+from benchmarks.paper import padded, random_bert, seconds
+from benchmarks.workload import Workload
 from model.network.bert.encoder import Bert
-from model.text.passage import Passage
-from model.training import Notice
+from model.network.graph import Graph
+from model.runtime.folder import read_model
+from model.runtime.student import Understudy, inputs_for
+from model.text.passage import Passage, Window
 
-PAPER_BATCH = 16
+_STUDENT_WINDOWS, _BERT_WINDOWS = 400, 64
+_BATCH_SIZES = (1, 4, 16)
 
-
-def token_windows(bert: Bert, notices: Sequence[Notice]) -> list[Tensor]:
-    return [torch.from_numpy(window) for notice in notices for window in bert.windows(Passage.of(notice.document))]
-
-
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    with torch.no_grad():
-        work()
-    if torch.cuda.is_available():
-        torch.cuda.synchronize()
-    return time.perf_counter() - began
+Feed = Callable[[Sequence[Window]], dict[str, np.ndarray]]
 
 
-def papers_seconds(encoder: str, windows: Sequence[Tensor], device: torch.device, most_batches: int) -> float:
-    """All layers in fp32, on every window, 16 at a time. The heads are left out, which favours this baseline.
+def against_onnx(folder: Path, encoder: str | None, workload: Workload) -> Iterator[Figure]:
+    windows = [window for notice in workload.eventful for window in Passage.of(notice.document).windows]
+    if understudy := Understudy.read(folder):
+        graph = Graph(int8=True)
+        run, feed = graph.compile(understudy.student.draw(graph)), partial(inputs_for, understudy.vocabulary)
+        axes = {name: {int(name == "neighbours"): "tokens"} for name in feed(windows[:1])}
+        stock = _exported(understudy.student, feed(windows[:2]), axes)
+        yield _race("the student", lambda window: run(feed([window])), stock, feed, windows[:_STUDENT_WINDOWS])
 
-    A market would take hours, so a random sample of the batches is timed and scaled by the padded tokens.
-    """
-    bert = transformers.AutoModel.from_pretrained(encoder).eval().to(device, torch.float32)
-    batches = [_padded(windows[start : start + PAPER_BATCH]) for start in range(0, len(windows), PAPER_BATCH)]
-    sample = random.Random(0).sample(batches, min(most_batches, len(batches)))
+    config = read_model(folder)[0].network
+    bert = Bert(encoder or config.encoder, config.encoder_layers, torch.device("cpu"))
 
-    def run(some: Sequence[Tensor]) -> None:
-        for ids in some:
-            bert(ids.to(device), ids.to(device) > 0)
+    def feed_bert(some: Sequence[Window]) -> dict[str, np.ndarray]:
+        ids = padded([torch.from_numpy(bert.ids(window) + 1) for window in some])
+        return {"ids": ids.numpy(), "mask": (ids > 0).long().numpy()}
 
-    seconds(lambda: run([sample[0][:2]]))
-    return seconds(lambda: run(sample)) * sum(ids.numel() for ids in batches) / sum(ids.numel() for ids in sample)
+    axes = {name: {0: "windows", 1: "tokens"} for name in ("ids", "mask")}
+    exportable = _Exportable(random_bert(config.encoder_layers, attn_implementation="eager")).eval()
+    stock = _exported(exportable, feed_bert(windows[:2]), axes)
+    yield _race("BERT", bert.rounded_features, stock, feed_bert, windows[:_BERT_WINDOWS])
 
 
-def onnx_runner(encoder: str, layers: int, windows: Sequence[Tensor]) -> Callable[[int], None]:
-    """The same layers, fused by ONNX Runtime's own optimiser and quantised. It runs batches of the size asked for."""
-    import onnxruntime
-    from onnxruntime.quantization import quantize_dynamic
-    from onnxruntime.transformers.optimizer import optimize_model
+def _race(name: str, ours: Callable[[Window], object], stock: Any, feed: Feed, windows: Sequence[Window]) -> Figure:
+    """The two take turns, and each counts with its best time: the stock one's over three sizes of batch."""
+    by_length = sorted(windows, key=lambda window: len(window.text))
 
-    bert = transformers.AutoModel.from_pretrained(encoder, num_hidden_layers=layers, attn_implementation="eager").eval()
-    axes = {0: "windows", 1: "tokens"}
+    def run_stock(batch: int) -> None:
+        for start in range(0, len(by_length), batch):
+            stock.run(None, feed(by_length[start : start + batch]))
+
+    with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+        turns = [
+            (seconds(lambda: list(threads.map(ours, windows))), seconds(partial(run_stock, size)))
+            for size in _BATCH_SIZES * 2
+        ]
+    own, theirs = (sum(len(window.text) for window in windows) / min(times) for times in zip(*turns, strict=True))
+    against = f"ONNX Runtime's own export, {theirs:,.0f}"
+    return Figure(f"{name} in int8", f"{own:,.0f} tokens a second", against, f"{own / theirs:.2f} times")
+
+
+def _exported(module: torch.nn.Module, example: dict[str, np.ndarray], axes: dict[str, dict[int, str]]) -> Any:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         plain, fused, quantised = (str(Path(folder, f"{name}.onnx")) for name in ("plain", "fused", "quantised"))
-        ids = _padded(windows[:2])
+        inputs = tuple(map(torch.from_numpy, example.values()))
         torch.onnx.export(
-            _Exportable(bert).eval(),
-            (ids, (ids > 0).long()),
-            plain,
-            input_names=["ids", "mask"],
-            dynamic_axes={"ids": axes, "mask": axes},
-            opset_version=17,
-            dynamo=False,
+            module, inputs, plain, input_names=list(example), dynamic_axes=axes, opset_version=17, dynamo=False
         )
         optimize_model(plain, "bert").save_model_to_file(fused)
         quantize_dynamic(fused, quantised, extra_options={"DefaultTensorType": 1})
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
-        session = onnxruntime.InferenceSession(quantised, options, providers=["CPUExecutionProvider"])
-    by_length = sorted(windows, key=len)
-
-    def run(batch: int) -> None:
-        for start in range(0, len(by_length), batch):
-            ids = _padded(by_length[start : start + batch])
-            session.run(None, {"ids": ids.numpy(), "mask": (ids > 0).long().numpy()})
-
-    return run
+        # Otherwise its threads would go on spinning through our turn.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        return onnxruntime.InferenceSession(quantised, options, providers=["CPUExecutionProvider"])
 
 
 class _Exportable(torch.nn.Module):
@@ -95,7 +96,3 @@ class _Exportable(torch.nn.Module):
     def forward(self, ids: Tensor, mask: Tensor) -> Any:
         states = self.bert.embeddings(input_ids=ids, token_type_ids=torch.zeros_like(ids))
         return self.bert.encoder(states, attention_mask=(1.0 - mask[:, None, None].float()) * -10000.0)[0]
-
-
-def _padded(windows: Sequence[Tensor]) -> Tensor:
-    return pad_sequence(list(windows), batch_first=True)

@@ -1,20 +1,18 @@
-"""The extractor alone, against the paper's way and ONNX Runtime."""
+"""The extractor alone, against the paper's way on the same device."""
 
 import time
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 
 import torch
 
-from benchmarks.encoders import onnx_runner, papers_seconds, seconds, token_windows
 from benchmarks.figures import Figure
+from benchmarks.paper import PAPER_LAYERS, papers_seconds, token_windows
 from benchmarks.workload import Workload, accuracy
-from model import Extraction, Extractor, NetworkConfig
+from model import DEFAULT_ENCODER, Extraction, Extractor, Precision
 from model.network.bert.encoder import Bert
 from model.training import Notice
 
-_PAPER_BATCHES = 6
-_ENCODER_WINDOWS = 96
+_PAPER_BATCHES = {"cpu": 8, "cuda": 200}
 
 
 def timed(extractor: Extractor, notices: Sequence[Notice]) -> tuple[float, list[Extraction]]:
@@ -24,33 +22,20 @@ def timed(extractor: Extractor, notices: Sequence[Notice]) -> tuple[float, list[
     return time.perf_counter() - began, results
 
 
-def against_the_paper(extractor: Extractor, config: NetworkConfig, workload: Workload) -> Iterator[Figure]:
-    cpu = torch.device("cpu")
-    bert = Bert(config.encoder, 1, cpu)
-    for what, notices, target in (("market mix", workload.mix, 200), ("notices with events", workload.eventful, 10)):
-        theirs = papers_seconds(config.encoder, token_windows(bert, notices), cpu, _PAPER_BATCHES)
+def papers_time(notices: Sequence[Notice], device: torch.device, layers: int = PAPER_LAYERS) -> float:
+    windows = token_windows(Bert(DEFAULT_ENCODER, 1, torch.device("cpu"), Precision.FP32), notices)
+    return papers_seconds(windows, device, _PAPER_BATCHES[device.type], layers)
+
+
+def against_the_paper(load: Callable[[], Extractor], device: torch.device, workload: Workload) -> Iterator[Figure]:
+    """Each row has an extractor of its own, which remembers none of the text."""
+    for what, notices in (("market mix", workload.mix), ("notices with events", workload.eventful)):
+        theirs, extractor = papers_time(notices, device), load()
         ours, results = timed(extractor, notices)
         yield Figure(
             f"{what}, {len(notices)} documents",
             f"{len(notices) / ours:.1f} a second",
             f"the paper's way, {len(notices) / theirs:.3g}",
             f"{theirs / ours:.1f} times",
-            f"{target} times",
             accuracy(notices, results, extractor.schema),
         )
-
-
-def against_onnx(config: NetworkConfig, workload: Workload) -> Iterator[Figure]:
-    """The two take turns, and each counts with its best time: ONNX Runtime's over three sizes of batch."""
-    bert = Bert(config.encoder, config.encoder_layers, torch.device("cpu"))
-    windows = token_windows(bert, workload.eventful)[:_ENCODER_WINDOWS]
-    run_onnx = onnx_runner(config.encoder, config.encoder_layers, windows)
-    turns = [(seconds(partial(bert.layers, windows)), seconds(partial(run_onnx, size))) for size in (1, 4, 16) * 2]
-    ours, theirs = (sum(map(len, windows)) / min(times) for times in zip(*turns, strict=True))
-    yield Figure(
-        f"the encoder in {bert.precision}",
-        f"{ours:,.0f} tokens a second",
-        f"ONNX Runtime in int8, {theirs:,.0f}",
-        f"{ours / theirs:.2f} times",
-        "1 time",
-    )

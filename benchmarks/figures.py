@@ -8,7 +8,6 @@ class Figure(NamedTuple):
     ours: str
     against: str
     result: str
-    target: str
     accuracy: str = ""
 
     def __str__(self) -> str:

@@ -52,10 +52,9 @@ async def when_quiet(sandbox: Sandbox, extractor: Extractor, workload: Workload)
         "{:.0f} and {:.0f} ms".format(*ours),
         "the extractor alone, {:.0f} and {:.0f}".format(*theirs),
         "{:.0f} and {:.0f} ms more".format(*ours - theirs),
-        "50 ms more",
     )
     what = f"a notice just behind 300 pages, worst of {_LONG_TRIES}"
-    yield Figure(what, f"{max(behind):.2f} s", "", f"{max(behind):.2f} s", "2 s")
+    yield Figure(what, f"{max(behind):.2f} s", "", f"{max(behind):.2f} s")
 
 
 async def under_load(sandbox: Sandbox, workload: Workload, plot: Path) -> AsyncIterator[Figure]:
@@ -76,7 +75,7 @@ async def under_load(sandbox: Sandbox, workload: Workload, plot: Path) -> AsyncI
     _draw(curve, capacity, plot)
     for rate, (median, worst) in curve.items():
         what = f"publish to alert beside {rate:.0f} documents a second"
-        yield Figure(what, f"median {median:.0f} ms", "", f"at worst {worst:.0f} ms", "")
+        yield Figure(what, f"median {median:.0f} ms", "", f"at worst {worst:.0f} ms")
 
 
 async def _feed(rig: Rig, market: Iterator[Notice], rate: float) -> None:

@@ -64,7 +64,7 @@ def main(
     seed: int = 0,
 ) -> None:
     """Compare the linkers on notices with several events of one type."""
-    engine, rng = Engine(DEFAULT_MODEL, "cpu", screen=False), random.Random(seed)
+    engine, rng = Engine(DEFAULT_MODEL, "cpu", screen=False, student=False), random.Random(seed)
     mixture = Mixture(engine.schema, read_notices(files, engine.schema), generated_share=_GENERATED_SHARE)
     lessons: list[tuple[Detection, Example]] = []
     while len(lessons) < _DRAWS:

@@ -9,10 +9,9 @@ from typing import Annotated
 import torch
 import typer
 
-from benchmarks import extraction, latency, throughput
+from benchmarks import encoders, extraction, latency, throughput
 from benchmarks.figures import HEADING, Figure
 from benchmarks.workload import Workload
-from model.runtime.folder import read_model
 from model.schema import DEFAULT_MODEL
 from monitor.cli.model_options import load_extractor, settings_with
 from monitor.sandbox import Sandbox
@@ -49,12 +48,10 @@ def main(
     parts, workload = only or list(Part), Workload.of(ordinary, eventful)
     settings = settings_with(None, "cpu")
     extractor = load_extractor(settings)
-    config = read_model(settings.model or DEFAULT_MODEL)[0].network
-    config = config.model_copy(update={"encoder": settings.encoder or config.encoder})
     print(f"model {extractor.version} on {extractor.device}, {torch.get_num_threads()} threads\n\n{HEADING}")
     alone = {
-        Part.PAPER: extraction.against_the_paper(extractor, config, workload),
-        Part.ONNX: extraction.against_onnx(config, workload),
+        Part.PAPER: extraction.against_the_paper(lambda: load_extractor(settings), torch.device("cpu"), workload),
+        Part.ONNX: encoders.against_onnx(settings.model or DEFAULT_MODEL, settings.encoder, workload),
     }
     for part in parts:
         for figure in alone.get(part, ()):

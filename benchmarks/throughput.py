@@ -26,12 +26,12 @@ async def against_the_extractor(sandbox: Sandbox, extractor: Extractor, workload
     one = await _rate(sandbox, mix, 1)
     alone = len(mix) / timed(extractor, mix)[0]
     what = "the daemon on the market mix"
-    yield Figure(what, f"{one:.1f} a second", f"the extractor alone, {alone:.1f}", f"{one / alone:.0%}", "85%")
+    yield Figure(what, f"{one:.1f} a second", f"the extractor alone, {alone:.1f}", f"{one / alone:.0%}")
 
 
 async def scaling(sandbox: Sandbox, workload: Workload) -> AsyncIterator[Figure]:
     one, two = [await _rate(sandbox, workload.mix, daemons, OMP_NUM_THREADS="1") for daemons in (1, 2)]
-    yield Figure("two daemons of one thread", f"{two:.1f} a second", f"one, {one:.1f}", f"{two / one:.2f} times", "")
+    yield Figure("two daemons of one thread", f"{two:.1f} a second", f"one, {one:.1f}", f"{two / one:.2f} times")
 
 
 async def against_a_revision(sandbox: Sandbox, path: Path | None, revision: str) -> AsyncIterator[Figure]:
@@ -40,7 +40,7 @@ async def against_a_revision(sandbox: Sandbox, path: Path | None, revision: str)
         theirs = await _rate(sandbox, titles, 1, tree)
     ours = await _rate(sandbox, titles, 1)
     what = f"the daemon on {len(titles):,} {'' if path else 'invented '}titles"
-    yield Figure(what, f"{ours:,.0f} a second", f"{revision}, {theirs:,.0f}", f"{ours / theirs:.1f} times", "5 times")
+    yield Figure(what, f"{ours:,.0f} a second", f"{revision}, {theirs:,.0f}", f"{ours / theirs:.1f} times")
 
 
 async def _rate(
@@ -66,7 +66,7 @@ async def against_faststream(sandbox: Sandbox, workload: Workload) -> AsyncItera
         with rig.process("benchmarks.faststream_peer"):
             theirs = await _steady_rate(rig, "plain", _PEER_MESSAGES)
     what = "the daemon with an idle model"
-    yield Figure(what, f"{ours:,.0f} a second", f"FastStream, {theirs:,.0f}", f"{ours / theirs:.1f} times", "5 times")
+    yield Figure(what, f"{ours:,.0f} a second", f"FastStream, {theirs:,.0f}", f"{ours / theirs:.1f} times")
 
 
 async def _steady_rate(rig: Rig, table: str, messages: int) -> float:
@@ -96,5 +96,4 @@ async def memory(sandbox: Sandbox, workload: Workload, minutes: float) -> AsyncI
         ", ".join(f"{peak:,.0f}" for peak in peaks) + " MB",
         "",
         f"at most {max(peaks) / 1000:.2f} GB",
-        "flat, under 2 GB",
     )

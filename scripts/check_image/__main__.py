@@ -14,7 +14,7 @@ from scripts.check_image.checks import check_image
 from scripts.check_image.stand_in import stand_in
 
 ROOT = Path(__file__).parents[2]
-MIRRORS = ("CONDA_FORGE", "PIP_INDEX_URL", "HF_ENDPOINT")
+MIRRORS = ("CONDA_FORGE", "PIP_INDEX_URL")
 """The Dockerfile's build arguments that are taken from the environment."""
 
 

@@ -1,6 +1,5 @@
 """A stand-in for the Dockerfile's two base images, made from Debian's packages, for a machine with no registry."""
 
-import os
 import shutil
 import ssl
 import subprocess
@@ -16,7 +15,6 @@ IMAGE = "localhost/dlemc-stand-in"
 DEBIAN_RELEASE = "bookworm"
 AUTHORITIES = "/usr/local/share/host-authorities.pem"
 AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "MAMBA_SSL_VERIFY")
-HUB_VARIABLES = ("HF_HUB_DISABLE_XET", "HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT")
 
 
 @contextmanager
@@ -26,7 +24,6 @@ def stand_in() -> Iterator[dict[str, str]]:
     if missing := [name for name, path in programs.items() if not path]:
         raise CheckFailed(f"--no-registry needs {' and '.join(missing)}")
     variables = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
-    variables |= {name: os.environ[name] for name in HUB_VARIABLES if name in os.environ}
 
     container = output_of(["buildah", "from", "scratch"]).strip()
     try:

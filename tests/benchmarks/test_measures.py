@@ -26,6 +26,6 @@ def test_the_titles_are_a_files_latest_in_the_order_of_their_days(tmp_path):
 @pytest.mark.network
 def test_the_gpu_measure_runs_on_a_cpu_with_random_weights():
     workload = Workload.of(None, None)
-    figure = gpu.measure("cpu", [workload.eventful[0], workload.long_document(pages=4)], layers=1)
+    figure = gpu.every_window("cpu", [workload.eventful[0], workload.long_document(pages=4)], layers=1)
     assert figure.what.startswith("every window, on cpu")
     assert re.fullmatch(r"\d+\.\d times", figure.result)
