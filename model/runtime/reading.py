@@ -51,6 +51,8 @@ class Reading:
 
     passage: Passage
     """What the next step reads, once the screening is over."""
+    _unscreened: list[tuple[int, str]]
+    """Clauses with a cue, each after its window's number."""
 
     def __init__(self, document: Document, words: re.Pattern[str], screen: Cues | None = None) -> None:
         self.document = document
@@ -133,8 +135,7 @@ class Reading:
     def _sift(self) -> None:
         texts, screen = window_texts(self.document, self.tables), self._screen
         self._unscanned: list[int] = []
-        self._unscreened: list[tuple[int, str]] = []
-        """Clauses with a cue, each after its window's number."""
+        self._unscreened = []
         self._suspected: set[int] = set()
         for window, text in enumerate(texts):
             if not screen or screen.sure.search(text):
