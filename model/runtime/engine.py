@@ -72,9 +72,10 @@ class Engine:
 
     def _tiers(self, understudy: Understudy | None) -> Iterator[Tier]:
         if understudy:
-            student = with_student(understudy, self.network, self.device)
             yield Tier(
-                student, lambda output: is_unsure(output, self.manifest.thresholds, self.schema, self.watched), True
+                with_student(understudy, self.network, self.device),
+                lambda output: is_unsure(output, self.manifest.thresholds, self.schema, self.watched),
+                is_student=True,
             )
         if self.bert.precision == "int8":
             rounded = with_rounded_bert(self.bert, self.network)

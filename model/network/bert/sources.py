@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from model.errors import ModelError
-from model.network.bert.layers import WORDS, PlainLayers
+from model.network.bert.layers import PlainLayers
 from model.network.config import DEFAULT_ENCODER
 from model.network.vocabulary import OPENING, SEPARATOR, UNKNOWN, Vocabulary
 
@@ -73,7 +73,7 @@ def _shipped(layers: int) -> Pretrained:
 
 def from_transformers(name: str, layers: int) -> Pretrained:
     try:
-        tokenizer, model = _cached_or_fetched(name, layers)
+        tokenizer, model = cached_or_fetched(name, layers)
     except (OSError, ValueError) as error:
         raise ModelError(
             f"cannot load the encoder {name}: {str(error).splitlines()[0]} "
@@ -84,18 +84,19 @@ def from_transformers(name: str, layers: int) -> Pretrained:
     special = {UNKNOWN: tokenizer.unk_token_id, OPENING: tokenizer.cls_token_id, SEPARATOR: tokenizer.sep_token_id}
     # A pooler is not used, and is random where the checkpoint has none.
     weights = {key: weight for key, weight in model.float().state_dict().items() if not key.startswith("pooler")}
-    plain = None
-    if config.model_type == "bert" and config.hidden_act == "gelu" and WORDS in weights:
+    found = Vocabulary(tokenizer.get_vocab() | special), config.hidden_size, _fingerprint(weights)
+    if config.model_type == "bert" and config.hidden_act == "gelu":
         plain = PlainLayers(weights, config.num_hidden_layers, config.num_attention_heads, config.layer_norm_eps)
+        return Pretrained(*found, plain, plain.to)
 
     def on(device: torch.device, dtype: torch.dtype) -> Forward:
         model.to(device, dtype)
         return lambda ids, real: model(ids, real, output_hidden_states=True).hidden_states
 
-    return Pretrained(Vocabulary(tokenizer.get_vocab() | special), config.hidden_size, _fingerprint(weights), plain, on)
+    return Pretrained(*found, None, on)
 
 
-def _cached_or_fetched(name: str, layers: int) -> tuple[Any, Any]:
+def cached_or_fetched(name: str, layers: int) -> tuple[Any, Any]:
     """transformers would ask the hub even for what it has cached, and wait for ever on one that is silent."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 

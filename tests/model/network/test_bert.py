@@ -5,7 +5,8 @@ import transformers
 from model import DEFAULT_ENCODER, Document, Precision
 from model.network.bert.encoder import Bert
 from model.network.bert.padded import PaddedLayers, middle_and_top, padded_batches
-from model.network.bert.sources import from_transformers, load_pretrained
+from model.network.bert.sources import cached_or_fetched, load_pretrained
+from model.network.vocabulary import Vocabulary
 from model.text.passage import Passage
 from tests.model.tiny import NOTICES, make_bert
 
@@ -23,10 +24,11 @@ def quick():
 @pytest.fixture(scope="module")
 def originals():
     """The features that transformers gives, with the hub's weights."""
-    original, features = from_transformers(DEFAULT_ENCODER, 4), []
+    (tokenizer, model), features = cached_or_fetched(DEFAULT_ENCODER, 4), []
+    vocabulary = Vocabulary(tokenizer.get_vocab())
     for passage in PASSAGES:
-        windows = [[*original.vocabulary.ids(w.text, w.gaps), original.vocabulary.separator] for w in passage.windows]
-        levels = [original.on(CPU, torch.float32)(torch.tensor([ids]), None) for ids in windows]
+        windows = [[*vocabulary.ids(window.text, window.gaps), vocabulary.separator] for window in passage.windows]
+        levels = [model(torch.tensor([ids]), output_hidden_states=True).hidden_states for ids in windows]
         features.append(torch.cat([torch.cat(middle_and_top(own), -1)[0, :-1] for own in levels]).detach())
     return features
 
