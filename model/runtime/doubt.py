@@ -1,10 +1,14 @@
 """When a quicker encoder's reading is too close to call, so that a more exact one reads the passage again."""
 
+import re
 from collections.abc import Collection
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from model.decoding.events import NetworkOutput, possible_roles
+from model.market.securities import read_code
 from model.schema import Schema, ValueKind
 from model.text.mentions import Scores
 from model.thresholds import Thresholds
@@ -13,6 +17,8 @@ _NEAR = 0.25
 _TYPE_MARGIN, _ROLE_MARGIN, _LINK_MARGIN, _MASTER_MARGIN = 2.0, 1.0, 0.5, 0.7
 """In logits."""
 _MAY_MATTER = 0.04
+_LONGEST_USUAL_CODE = 6
+_DAY = re.compile(r"月[\d一二三四五六七八九十]{1,3}[日号]")
 _MOMENTS = (ValueKind.DATE, ValueKind.TIME, ValueKind.DATETIME, ValueKind.DURATION)
 
 
@@ -50,13 +56,26 @@ def _has_unsure_argument(output: NetworkOutput, t: int, thresholds: Thresholds, 
     anchors = roles[:, [schema.role_names.index(name) for name in schema.types[output.types[t]].anchors]]
     moments = roles[:, [role.kind in _MOMENTS for role in schema.roles.values()]]
     deciding = np.concatenate([anchors, moments], axis=1)
-    if _is_near(deciding, thresholds.role, _ROLE_MARGIN):
+    if _is_near(deciding, thresholds.role, _ROLE_MARGIN) or _is_odd(output, roles >= thresholds.role, schema):
         return True
     is_anchor = anchors >= thresholds.role
     if not (is_anchor.sum(axis=0) > 1).any():
         return False
     links = np.where(np.eye(len(roles), dtype=bool), 0, output.links[t])
     return _is_near(links[(deciding >= thresholds.role).any(axis=1)][:, is_anchor.any(axis=1)], 0.5, _LINK_MARGIN)
+
+
+def _is_odd(output: NetworkOutput, fills: NDArray[np.bool_], schema: Schema) -> bool:
+    """However sure the student is: an unusual code, such as 20270309, or no day in a text that names one."""
+
+    def texts(kind: ValueKind) -> list[str]:
+        of_kind = fills[:, [role.kind is kind for role in schema.roles.values()]].any(axis=1)
+        return [entity.text for entity in compress(output.entities, of_kind)]
+
+    securities = (read_code(text, in_text=True) for text in texts(ValueKind.CODE))
+    if not all(security and len(security.code) <= _LONGEST_USUAL_CODE for security in securities):
+        return True
+    return not texts(ValueKind.DATE) and bool(_DAY.search(output.passage.text))
 
 
 def _is_near(chances: Scores, threshold: float, margin: float) -> bool:
