@@ -1,5 +1,6 @@
 """Our encoders against the same layers as ONNX Runtime's own tools export, fuse and quantise them."""
 
+import logging
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -71,6 +72,7 @@ def _race(name: str, ours: Callable[[Window], object], stock: Any, feed: Feed, w
 
 
 def _exported(module: torch.nn.Module, example: dict[str, np.ndarray], axes: dict[str, dict[int, str]]) -> Any:
+    logging.getLogger().setLevel(logging.ERROR)  # The quantiser gives advice on the root logger.
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         plain, fused, quantised = (str(Path(folder, f"{name}.onnx")) for name in ("plain", "fused", "quantised"))
         inputs = tuple(map(torch.from_numpy, example.values()))

@@ -32,7 +32,7 @@ def measure(engine: Engine, notices: list[Notice]) -> tuple[float, float]:
 
 def alone(folder: Path) -> Engine:
     engine = Engine(folder, "cpu", screen=False)
-    engine.tiers = [engine.tiers[0]._replace(doubts=lambda _: False)]
+    engine.tiers = [engine.tiers[0]._replace(doubts=lambda _: [])]
     return engine
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from model import Extraction, Schema
+from model.schema import market_types
 from model.training import Notice, score
 from model.training.generator import generate
 
@@ -92,7 +93,9 @@ def accuracy(notices: Sequence[Notice], results: Sequence[Extraction], schema: S
 
 def _read(path: Path) -> list[Notice]:
     lines = path.read_bytes().splitlines()
-    return [Notice.model_validate({"events": []} | json.loads(line)) for line in lines if line.strip()]
+    rows = [json.loads(line) for line in lines if line.strip()]
+    unlabelled = market_types() - {label["type"] for row in rows for label in row.get("events", ())}
+    return [Notice.model_validate({"events": [], "unlabelled": unlabelled} | row) for row in rows]
 
 
 def _ordinary(rng: random.Random, number: int) -> Notice:

@@ -16,7 +16,7 @@ from model.network.base import Detection
 from model.network.bert.encoder import Bert
 from model.network.config import Precision
 from model.runtime.device import choose_device, token_budget
-from model.runtime.doubt import is_near_miss, is_unsure, windows_that_matter
+from model.runtime.doubt import near_misses, unsure_windows
 from model.runtime.encoding import ByWindow, Encoder, with_rounded_bert, with_student, with_unrounded_bert
 from model.runtime.folder import build_network, load_weights, read_model
 from model.runtime.handover import Handover
@@ -31,9 +31,8 @@ from model.text.passage import Passage
 
 class Tier(NamedTuple):
     encoder: Encoder
-    doubts: Callable[[NetworkOutput], bool]
-    """Whether the next tier has to read the passage again."""
-    is_student: bool = False
+    doubts: Callable[[NetworkOutput], list[int]]
+    """The windows that the next tier has to read again."""
 
 
 class Engine:
@@ -74,13 +73,12 @@ class Engine:
         if understudy:
             yield Tier(
                 with_student(understudy, self.network, self.device),
-                lambda output: is_unsure(output, self.manifest.thresholds, self.schema, self.watched),
-                is_student=True,
+                lambda output: unsure_windows(output, self.manifest.thresholds, self.schema, self.watched),
             )
         if self.bert.precision == "int8":
             rounded = with_rounded_bert(self.bert, self.network)
-            yield Tier(rounded, lambda output: is_near_miss(output, self.manifest.thresholds, self.watched))
-        yield Tier(with_unrounded_bert(self.bert, self.network, self.device), lambda _: False)
+            yield Tier(rounded, lambda output: near_misses(output, self.manifest.thresholds, self.watched))
+        yield Tier(with_unrounded_bert(self.bert, self.network, self.device), lambda _: [])
 
     def detect(self, passages: Sequence[Passage]) -> list[Detection]:
         return list(self.tiers[0].encoder.detect(passages))
@@ -100,7 +98,7 @@ class Engine:
     def _read(self, readings: Sequence[Reading]) -> dict[Reading, Scores | Extraction]:
         outcomes: dict[Reading, Scores | Extraction] = {}
         waiting: dict[Reading, Handover] = {reading: Handover(reading.passage) for reading in readings}
-        for encoder, doubts, is_student in self.tiers:
+        for encoder, doubts in self.tiers:
             asked, waiting = waiting, {}
             detections = encoder.detect([handover.passage for handover in asked.values()])
             with unoptimised(), _on_one_thread(isinstance(encoder, ByWindow)):
@@ -111,12 +109,10 @@ class Engine:
                         continue
                     reading.check_limit()
                     output = examine(self.network, detection, self.schema, self.manifest.thresholds)
-                    if not (output and doubts(output)):
-                        outcomes[reading] = self._decode(reading, output)
-                    elif is_student:
-                        waiting[reading] = Handover.of_windows(detection, windows_that_matter(output))
+                    if windows := output and doubts(output):
+                        waiting[reading] = Handover.of_windows(detection, windows)
                     else:
-                        waiting[reading] = Handover(reading.passage)
+                        outcomes[reading] = self._decode(reading, output)
         return outcomes
 
     def _decode(self, reading: Reading, output: NetworkOutput | None) -> Extraction:

@@ -10,6 +10,9 @@ from model.network.base import Detection, Network
 from model.network.batch import Batch, send
 from model.text.passage import Indices, Passage
 
+_SHORT = 6
+"""Windows."""
+
 
 @dataclass(frozen=True)
 class Handover:
@@ -21,9 +24,11 @@ class Handover:
 
     @classmethod
     def of_windows(cls, earlier: Detection, windows: list[int]) -> Self:
-        """`windows` has the first."""
+        """And the title's first window. A short passage goes whole, since mixed states now and then cost an event."""
         whole = earlier.passage
-        is_chosen = np.repeat(np.isin(np.arange(len(whole.window_lengths)), windows), whole.window_lengths)
+        if len(whole.window_lengths) <= _SHORT:
+            return cls(whole)
+        is_chosen = np.repeat(np.isin(np.arange(len(whole.window_lengths)), [0, *windows]), whole.window_lengths)
         return cls(whole) if is_chosen.all() else cls(whole.excerpt(windows), earlier, np.flatnonzero(is_chosen))
 
     @torch.no_grad()

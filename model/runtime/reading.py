@@ -30,6 +30,8 @@ MOST_WINDOWS_EXAMINED = 40
 _HEADER_WINDOWS = 3
 MOST_ANNOUNCING_WINDOWS = MOST_WINDOWS_EXAMINED - _HEADER_WINDOWS - 2
 _LEAD_IN = 12
+_LIKELY = -1.0
+"""Below this logit a window is examined without its neighbours, since it is all but sure to be turned down."""
 _NEIGHBOURS = (1, -1, 2, 3, -2, 4, 5, 6)
 
 
@@ -178,5 +180,6 @@ class Reading:
     def _worth_examining(self) -> list[int]:
         best = [w for w in np.argsort(-self._promise, kind="stable").tolist() if self._promise[w] > 0]
         wanted = [*range(_HEADER_WINDOWS + 1), self.windows - 1, *best]
-        wanted += [window + step for step in _NEIGHBOURS for window in best[:MOST_WINDOWS_EXAMINED]]
+        likely = [window for window in best[:MOST_WINDOWS_EXAMINED] if self._promise[window] > _LIKELY - WORTH_A_LOOK]
+        wanted += [window + step for step in _NEIGHBOURS for window in likely]
         return [window for window in dict.fromkeys(wanted) if 0 <= window < self.windows][:MOST_WINDOWS_EXAMINED]

@@ -55,7 +55,7 @@ def test_an_unsure_security_or_day_is_handed_over_where_the_type_is_watched(engi
     wider = Engine(DEFAULT_MODEL, "cpu", watched=["interest_payment"])
     halt, coupon = (with_unsure(role, output_of(engine, document), engine) for document in (HALT, COUPON))
     usual, widened = engine.tiers[0].doubts, wider.tiers[0].doubts
-    assert (usual(halt), usual(coupon), widened(coupon)) == (True, False, True)
+    assert (usual(halt), usual(coupon), widened(coupon)) == ([1], [], [1])
 
 
 @pytest.mark.parametrize("fault", ["no day", "a day for a code"])
@@ -71,7 +71,7 @@ def test_an_odd_answer_is_handed_over_however_sure(engine, fault):
 def test_what_is_handed_over_gets_berts_answer():
     unsure = Engine(DEFAULT_MODEL, "cpu")
     by_student = Extractor(unsure).extract([HALT])
-    unsure.tiers[0] = unsure.tiers[0]._replace(doubts=lambda _: True)
+    unsure.tiers[0] = unsure.tiers[0]._replace(doubts=lambda _: [1])
     by_bert = Extractor(Engine(DEFAULT_MODEL, "cpu", student=False)).extract([HALT])
     assert Extractor(unsure).extract([HALT]) == by_bert != by_student
 
@@ -88,13 +88,14 @@ def test_a_damaged_student_or_one_of_other_weights_is_refused(tmp_path):
         Extractor.load(folder)
 
 
-def test_bert_reads_only_the_windows_that_matter():
+def test_of_a_long_passage_bert_reads_only_the_title_and_the_windows_in_doubt():
     engine, read = Engine(DEFAULT_MODEL, "cpu", screen=False), []
-    engine.tiers[0] = engine.tiers[0]._replace(doubts=lambda _: True)
+    doubts = engine.tiers[0].doubts
+    engine.tiers[0] = engine.tiers[0]._replace(doubts=lambda one: doubts(with_unsure("effective_date", one, engine)))
     by_bert = engine.tiers[1].encoder._read
     engine.tiers[1].encoder._read = lambda window: read.append(window.text) or by_bert(window)
     filler = "".join(f"第{number}条 双方应当按照约定的进度交付设备，并在验收合格后结清款项。" for number in range(40))
     document = Document(title=HALT.title, body=HALT.body.replace("。", "。" + filler, 1))
     ((event,),) = (result.events for result in Extractor(engine).extract([document]))
     assert (event.value("security_code"), event.value("effective_date")) == ("600991", "2027-03-09")
-    assert (len(Passage.of(document).windows), len(read)) == (8, 3)
+    assert (len(Passage.of(document).windows), len(read)) == (8, 2)

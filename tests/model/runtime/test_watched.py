@@ -9,6 +9,7 @@ import pytest
 from model import DEFAULT_MODEL, Document, Extractor
 from model.runtime.engine import Engine
 from model.runtime.folder import SCREEN_FILE
+from model.text.passage import Passage
 
 RENAMING = Document(body="证券代码：600991。自2027年3月9日起，公司证券简称由“岚湖股份”变更为“岚湖科技”。")
 
@@ -29,7 +30,9 @@ def test_its_near_miss_is_read_again(tiny_model):
     usual, narrower, wider = (Engine(tiny_model, "cpu", watched=types) for types in ([], ["suspension"], ["listing"]))
     thresholds = usual.manifest.thresholds
     near = SimpleNamespace(
-        types=["listing"], announced=np.array([thresholds.logit(thresholds.of_type("listing") - 0.1)])
+        passage=Passage.of(RENAMING),
+        types=["listing"],
+        announced=np.array([thresholds.logit(thresholds.of_type("listing") - 0.1)]),
     )
-    assert (usual.tiers[0].doubts(near), wider.tiers[0].doubts(near)) == (False, True)
+    assert (usual.tiers[0].doubts(near), wider.tiers[0].doubts(near)) == ([], [0, 1])
     assert (narrower.watched, narrower.version) == (usual.watched, usual.version)
