@@ -60,17 +60,20 @@ def _unsure_arguments(output: NetworkOutput, t: int, thresholds: Thresholds, sch
 
     anchors = roles[:, [schema.role_names.index(name) for name in schema.types[output.types[t]].anchors]]
     deciding = np.concatenate([anchors, of_kinds(*_MOMENTS)], axis=1)
-    is_unsure = _is_near(deciding, thresholds.role, _ROLE_MARGIN).any(axis=1)
+    is_unsure: Flags = _is_near(deciding, thresholds.role, _ROLE_MARGIN).sum(axis=1) > 0
     is_anchor = anchors >= thresholds.role
     if (is_anchor.sum(axis=0) > 1).any():
         counts = np.outer((deciding >= thresholds.role).any(axis=1), is_anchor.any(axis=1))
         pairs = _is_near(output.links[t], 0.5, _LINK_MARGIN) & counts & ~np.eye(len(roles), dtype=bool)
         is_unsure |= pairs.any(axis=0) | pairs.any(axis=1)
 
-    # However sure the student is, an unusual code such as 20270309 is odd, and so is no day in a text that names one.
-    for index in np.flatnonzero((of_kinds(ValueKind.CODE) >= thresholds.role).any(axis=1)).tolist():
+    # However sure the student is, these are odd: a security's code that it tags but leaves out, an unusual code
+    # such as 20270309, and no day in a text that names one.
+    as_code = of_kinds(ValueKind.CODE).max(axis=1, initial=0)
+    for index in np.flatnonzero(as_code).tolist():
         security = read_code(output.entities[index].text, in_text=True)
-        is_unsure[index] |= not security or len(security.code) > _LONGEST_USUAL_CODE
+        is_usual = security is not None and len(security.code) <= _LONGEST_USUAL_CODE
+        is_unsure[index] |= is_usual != (as_code[index] >= thresholds.role)
     if not (of_kinds(ValueKind.DATE) >= thresholds.role).any():
         yield from (day.start() for day in _DAY.finditer(output.passage.text))
     yield from (mention.start for entity in compress(output.entities, is_unsure) for mention in entity.read)

@@ -56,7 +56,8 @@ def tagged_mentions(tags: Scores, passage: Passage) -> dict[Mention, float]:
                 for start, end in _runs(within > floor, begin > inside):
                     text = passage.text[start:end]
                     is_unopened = len(text) > 1 and text.endswith(")") and "(" not in text
-                    mention = Mention(start, end - is_unopened, entity_class)
+                    is_unclosed = text.count("(") > text.count(")") and passage.text[end : end + 1] == ")"
+                    mention = Mention(start, end - is_unopened + is_unclosed, entity_class)
                     if end - start <= _LONGEST_MENTION and _DAMAGED not in text:
                         found[mention] = max(found.get(mention, 0), float(within[start:end].min()))
     return found

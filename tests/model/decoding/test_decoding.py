@@ -241,3 +241,12 @@ def test_a_span_with_a_lost_character_is_no_mention():
 def test_one_character_is_no_name_of_another_security():
     (event,) = events_of("汀公司股票停牌。", "suspension", {"汀": "short_name"}, security_code="600991")
     assert event.value("security_code") == "600991"
+
+
+@pytest.mark.parametrize("tagged", ["汀兰基金(lof", "汀兰基金(lof)"])
+def test_a_mention_closes_the_bracket_that_it_opens(tagged):
+    passage = Passage.of(Document(title="汀兰基金(LOF)复牌"))
+    tags = np.zeros((1, len(passage), len(ENTITY_CLASSES), 3), dtype=np.float32)
+    tags[..., 0] = 1
+    tags[0, 1 : 1 + len(tagged), 0] = 0, 0, 1
+    assert [passage.text[start:end] for start, end, _ in tagged_mentions(tags, passage)] == ["汀兰基金(lof)"]

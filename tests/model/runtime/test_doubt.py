@@ -58,11 +58,11 @@ def test_an_unsure_security_or_day_is_handed_over_where_the_type_is_watched(engi
     assert (usual(halt), usual(coupon), widened(coupon)) == ([1], [], [1])
 
 
-@pytest.mark.parametrize("fault", ["no day", "a day for a code"])
+@pytest.mark.parametrize("fault", ["effective_date", "security_code", "a day for a code"])
 def test_an_odd_answer_is_handed_over_however_sure(engine, fault):
     output = output_of(engine, HALT)
-    if fault == "no day":
-        output.roles[:, :, engine.schema.role_names.index("effective_date")] = 0
+    if fault in engine.schema.roles:
+        output.roles[:, :, engine.schema.role_names.index(fault)] = 1e-4
     else:
         output.entities[:] = [replace(one, text=one.text.replace("600991", "20270309")) for one in output.entities]
     assert engine.tiers[0].doubts(output)
