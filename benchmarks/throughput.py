@@ -16,13 +16,15 @@ from model.training import Notice
 from monitor.sandbox import Sandbox
 
 _IDLE_MESSAGES, _PEER_MESSAGES = 20_000, 5000
+_MIXES = 3
+"""One is over so soon that the wait for the last transaction would weigh in."""
 _BACKLOG = 100_000
 _MEMORY_SAMPLES = 6
 _REBALANCE_SECONDS = 5
 
 
 async def against_the_extractor(sandbox: Sandbox, extractor: Extractor, workload: Workload) -> AsyncIterator[Figure]:
-    mix = workload.mix
+    mix = workload.mix * _MIXES
     one = await _rate(sandbox, mix, 1)
     alone = len(mix) / timed(extractor, mix)[0]
     what = "the daemon on the market mix"
@@ -30,7 +32,7 @@ async def against_the_extractor(sandbox: Sandbox, extractor: Extractor, workload
 
 
 async def scaling(sandbox: Sandbox, workload: Workload) -> AsyncIterator[Figure]:
-    one, two = [await _rate(sandbox, workload.mix, daemons, OMP_NUM_THREADS="1") for daemons in (1, 2)]
+    one, two = [await _rate(sandbox, workload.mix * _MIXES, daemons, OMP_NUM_THREADS="1") for daemons in (1, 2)]
     yield Figure("two daemons of one thread", f"{two:.1f} a second", f"one, {one:.1f}", f"{two / one:.2f} times")
 
 

@@ -50,6 +50,10 @@ class Graph:
         self._nodes.append(helper.make_node(kind, names, [name], domain=domain, **attributes))
         return name
 
+    def rows(self, table: Tensor, indices: str) -> str:
+        """A large table is kept in half precision."""
+        return self.op("Cast", self.op("Gather", table.half(), indices), to=TensorProto.FLOAT)
+
     def linear(self, inputs: str, layer: Affine) -> str:
         weight = layer.weight.detach().t()
         if self.int8:
@@ -72,6 +76,7 @@ class Graph:
             providers=["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # Its kernel is slower than the two that it replaces.
         )
+        session._model_bytes = None  # A second copy of the weights, kept only to try another provider.
         return lambda inputs: session.run(None, inputs)[0]
 
     def _constant(self, value: Tensor | np.ndarray) -> str:

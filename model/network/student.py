@@ -62,8 +62,8 @@ class Student(nn.Module):
 
     def draw(self, graph: Graph) -> str:
         """The same as `forward`."""
-        usual = graph.op("Gather", self.usual.weight, graph.indices("ids"))
-        pairs = graph.op("Flatten", graph.op("Gather", self.pairs.weight, graph.indices("pairs")))
+        usual = graph.rows(self.usual.weight, graph.indices("ids"))
+        pairs = graph.op("Flatten", graph.rows(self.pairs.weight, graph.indices("pairs")))
         states = graph.linear(graph.op("Concat", usual, pairs, axis=1), self.enter)
         states = graph.op("Add", states, graph.op("Gather", self.places.weight, graph.indices("places")))
         by_stride = graph.indices("neighbours")

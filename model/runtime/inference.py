@@ -31,7 +31,7 @@ def require_numbers(passage: Passage, *tensors: Tensor) -> None:
         raise DocumentRefused(passage.document, "the network's output is not a number (NaN)")
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def examine(
     network: Network, detection: Detection, schema: Schema, thresholds: Thresholds | None = None
 ) -> NetworkOutput | None:

@@ -12,6 +12,15 @@ RELEASE_SECONDS = 5
 COLLECT_SECONDS = 2
 YOUNG_OBJECTS = 100_000
 """More than a full backlog has."""
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_MALLOC_OPTIONS = {_M_TRIM_THRESHOLD: 16 << 20, _M_MMAP_THRESHOLD: 2 << 20, _M_ARENA_MAX: 2}
+
+
+def keep_the_heap_small() -> None:
+    """Before any thread starts. Large tensors then go back at once, and threads share their holes."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def release_freed() -> None:

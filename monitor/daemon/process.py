@@ -23,6 +23,7 @@ GRACE_SECONDS = 8
 
 async def serve(settings: Settings) -> NoReturn:
     """The first SIGTERM or SIGINT drains; a second ends the process at once."""
+    memory.keep_the_heap_small()
     if unknown := Settings.unknown_variables():
         log.warning("these variables are not settings, and are ignored", names=unknown)
     daemon = Daemon(settings)

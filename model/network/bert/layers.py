@@ -65,7 +65,7 @@ class PlainLayers:
         def norm(one: str, other: str, name: str) -> str:
             return graph.norm(graph.op("Add", one, other), self._pair(f"{name}.LayerNorm"), self.epsilon)
 
-        words = graph.op("Gather", self.weights[WORDS], graph.indices("ids"))
+        words = graph.rows(self.weights[WORDS], graph.indices("ids"))
         places = graph.op("Gather", self._places, graph.indices("places"))
         levels = [norm(words, places, "embeddings")]
         for layer in self._names:

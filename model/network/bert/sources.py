@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
+import safetensors
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
 
 from model.errors import ModelError
@@ -44,21 +45,21 @@ def load_pretrained(name: str, layers: int) -> Pretrained:
 
 
 class _Unpacking(Mapping[str, Tensor]):
-    """Matrices are kept in int8, and take four times the room only while they are used."""
+    """Reads a weight from its file when it is used, so that the rare reading in fp32 takes no memory in between."""
 
     def __init__(self, files: Sequence[Path]) -> None:
-        self._packed = {name: tensor for file in files for name, tensor in safetensors.torch.load_file(file).items()}
-        self._names = [name for name in self._packed if not name.endswith(SCALES)]
+        self._files = {name: file for file in files for name in load_file(file) if not name.endswith(SCALES)}
 
     def __getitem__(self, name: str) -> Tensor:
-        weight = self._packed[name].float()
-        return weight.mul_(self._packed[name + SCALES][:, None]) if name + SCALES in self._packed else weight
+        with safetensors.safe_open(self._files[name], "pt") as file:
+            weight: Tensor = file.get_tensor(name)
+            return weight.float() if weight.is_floating_point() else weight * file.get_tensor(name + SCALES)[:, None]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+        return iter(self._files)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self._files)
 
 
 def _shipped(layers: int) -> Pretrained:
