@@ -182,7 +182,8 @@ async def _connect(url: str, timeout: float, patient: bool) -> Any:  # noqa: ASY
     except (ValueError, OverflowError):
         # The message would quote a piece of the URL, which may be a piece of the password.
         raise MonitorError("DLEMC_DATABASE_URL is malformed; percent-encode any of @ / ? # in the password") from None
-    except asyncpg.TargetServerAttributeNotMatched as error:
+    except (asyncpg.TargetServerAttributeNotMatched, asyncpg.InternalServerError) as error:
+        # No statement of ours has run yet, so an internal error is the server's own trouble, such as a full disk.
         raise Unavailable(f"PostgreSQL: {error}") from None
 
 

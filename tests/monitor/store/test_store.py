@@ -118,6 +118,19 @@ async def test_failed_transaction_leaves_nothing(store):
     assert [await store.count(table) for table in ("announcements", "alerts", "dead_letters")] == [0, 0, 0]
 
 
+async def test_a_server_that_cannot_start_a_session_is_waited_for(store, monkeypatch):
+    connect, faults = asyncpg.connect, [asyncpg.InternalServerError("could not write init file")]
+
+    async def on_a_full_disk(*arguments, **options):
+        if faults:
+            raise faults.pop()
+        return await connect(*arguments, **options)
+
+    await store.database.__aexit__()
+    monkeypatch.setattr(asyncpg, "connect", on_a_full_disk)
+    assert (await store.database.persist(lambda connection: connection.scalar(text("SELECT 1"))), faults) == (1, [])
+
+
 async def test_current_revision_is_the_latest_with_a_body_in_any_order_of_storing(store):
     bodies = {1: halt(day="2026-03-09"), 2: halt(day="2026-03-10"), 3: ""}
     for number, order in enumerate(itertools.permutations(bodies)):
