@@ -99,6 +99,8 @@ class Engine:
         outcomes: dict[Reading, Scores | Extraction] = {}
         waiting: dict[Reading, Handover] = {reading: Handover(reading.passage) for reading in readings}
         for encoder, doubts in self.tiers:
+            if not waiting:
+                break
             asked, waiting = waiting, {}
             detections = encoder.detect([handover.passage for handover in asked.values()])
             with unoptimised(), _on_one_thread(isinstance(encoder, ByWindow)):

@@ -117,7 +117,7 @@ class Reading:
         if len(announcing) <= MOST_ANNOUNCING_WINDOWS:
             return
         gist = re.compile(rf"\d{{6}}|[^{MARK},。;]{{0,{_LEAD_IN}}}(?:{self._words.pattern})")
-        said = {words for window in announcing for words in gist.findall(self._whole.window_text(window))}
+        said = {words for window in announcing for words in gist.findall(self._whole.windows[window].text)}
         if any(words not in self.passage.text for words in said):
             limit = f"{MOST_ANNOUNCING_WINDOWS} passages of up to {WINDOW_TOKENS} characters"
             raise DocumentRefused(self.document, f"it announces events in more than the limit of {limit}")

@@ -122,10 +122,6 @@ class Passage:
         bounds = pairwise([*self.window_starts.tolist(), len(self)])
         return [Window(self.text[a:b], self.gaps[a:b].tobytes(), a < self.title_end) for a, b in bounds]
 
-    def window_text(self, window: int) -> str:
-        start = self.window_starts[window]
-        return self.text[start : start + self.window_lengths[window]]
-
     def excerpt(self, windows: Sequence[int]) -> "Passage":
         """The title's first window and the given ones, in their order in the document."""
         chosen = sorted({0, *windows})

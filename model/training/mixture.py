@@ -99,7 +99,7 @@ class Mixture:
 
     def window_weights(self, passage: Passage) -> list[float]:
         """Highest for windows with those of the types' words that are rare in ordinary notices."""
-        texts = map(passage.window_text, range(len(passage.window_starts)))
+        texts = (window.text for window in passage.windows)
         return [1 + sum(self._rarity.get(cue, 100) for cue in set(self._cues.findall(text))) for text in texts]
 
     @cached_property

@@ -1,7 +1,6 @@
 """Trains a student: first to give BERT's features, which is quick, and then to get the same answers from the heads."""
 
 import random
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -46,9 +45,8 @@ class Schooling:
         if checkpoint.exists():
             self._resume()
 
-    def learn_a_round(self) -> dict[str, float]:
-        """Returns its mean losses."""
-        rng, means = random.Random(self.rounds_done), defaultdict[str, float](float)
+    def learn_a_round(self) -> None:
+        rng = random.Random(self.rounds_done)
         with_heads = self.rounds_done >= self._course.feature_rounds
         for step in range(STEPS_A_ROUND):
             losses = self._losses(self._draw(rng, with_heads), with_heads)
@@ -56,11 +54,8 @@ class Schooling:
             torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(self._student.parameters(), 2.0)
             self._optimizer.step(self._pace(step, with_heads))
-            for name, loss in losses.items():
-                means[name] += loss.item() / STEPS_A_ROUND
         self.rounds_done += 1
         self._save()
-        return dict(means)
 
     def _draw(self, rng: random.Random, with_heads: bool) -> list[Lesson]:
         if with_heads:
